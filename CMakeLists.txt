@@ -1,0 +1,50 @@
+cmake_minimum_required(VERSION 3.20)
+project(Partitur VERSION 0.1.0 LANGUAGES C)
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# The build tree has the layout of an installation, so that build/bin works in place.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_INSTALL_RPATH $ORIGIN)
+
+option(PARTITUR_WERROR "Treat compiler warnings as errors" OFF)
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers
+                    -ffunction-sections -fdata-sections $<$<BOOL:${PARTITUR_WERROR}>:-Werror>)
+add_compile_definitions(_GNU_SOURCE PARTITUR_VERSION="${PROJECT_VERSION}")
+add_link_options(LINKER:--gc-sections)
+include_directories(src)
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(EXPAT REQUIRED)
+pkg_check_modules(OTF2 REQUIRED IMPORTED_TARGET otf2>=3.0)
+pkg_check_modules(DW REQUIRED IMPORTED_TARGET libdw libelf)
+find_path(STB_INCLUDE_DIR stb_ds.h PATH_SUFFIXES stb REQUIRED)
+include_directories(SYSTEM ${STB_INCLUDE_DIR})
+
+# Makes the static library partitur_<layer> from every C file in and below the current folder.
+function(add_layer layer)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+    add_library(partitur_${layer} STATIC ${sources})
+    target_link_libraries(partitur_${layer} PUBLIC ${ARGN})
+endfunction()
+
+# A layer includes only from those before it.
+foreach(layer base model format cli)
+    add_subdirectory(src/${layer})
+endforeach()
+
+option(PARTITUR_TESTS "Build the unit tests (needs cmocka)" OFF)
+if(PARTITUR_TESTS)
+    enable_testing()
+    add_subdirectory(tests/unit)
+endif()

@@ -1,0 +1,19 @@
+/* Short names for compiler attributes and idioms. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+
+#define ALWAYS_INLINE __attribute__((always_inline)) static inline
+#define COLD __attribute__((cold, noinline))
+#define EXPORTED __attribute__((visibility("default")))
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+/* The index of nothing, as OTF2 spells an undefined reference. */
+#define NO_ID UINT32_MAX

@@ -1,0 +1,38 @@
+/* Whole-file input and all-or-nothing output. Errors name the file and the cause. */
+#pragma once
+
+#include <stdio.h>
+
+#include "base/error.h"
+
+struct mapped_file {
+    const uint8_t *bytes;
+    size_t size;
+};
+
+bool map_file(const char *path, struct mapped_file *file, struct error *error);
+void unmap_file(struct mapped_file *file);
+
+/* The contents with a NUL after them, to be freed. Works on pipes too. Refuses more than `limit` bytes. */
+char *read_file(const char *path, size_t limit, size_t *size, struct error *error);
+
+/* Continues after short writes and signals. Async-signal-safe; sets errno on failure. */
+bool write_all(int descriptor, const void *bytes, size_t size);
+
+/* A file that appears under its name only when complete, so that a failure leaves any earlier one whole. */
+struct output_file {
+    FILE *stream;
+    char *path, *temporary_path;
+};
+
+bool output_open(struct output_file *file, const char *path, struct error *error);
+
+/* Reports any earlier write error of the stream. Releases `file` either way. */
+bool output_commit(struct output_file *file, struct error *error);
+void output_discard(struct output_file *file);
+
+/* The part after the last slash. */
+const char *base_name(const char *path);
+
+/* The part before the last slash, or "."; to be freed. */
+char *directory_name(const char *path);

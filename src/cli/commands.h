@@ -1,0 +1,8 @@
+/* The subcommands. Each gets its own name as argv[0] and returns the exit status. */
+#pragma once
+
+int instrument_command(int argc, char **argv);
+int run_command(int argc, char **argv);
+int score_command(int argc, char **argv);
+int analyze_command(int argc, char **argv);
+int report_command(int argc, char **argv);

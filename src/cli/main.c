@@ -1,0 +1,77 @@
+/* Picks the subcommand from the name that the program was called by, or from its first argument. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "cli/commands.h"
+
+static const struct command {
+    const char *name, *established_name, *summary;
+    int (*run)(int argc, char **argv);
+} commands[] = {
+    {"instrument", "scorep", "prefix for compile and link commands", NULL},
+
+    {"run", "scan", "launch and measure a program, then analyse its trace", NULL},
+
+    {"score", "scorep-score", "estimate the size of a trace, and try or write filters", NULL},
+
+    {"analyze", "scout", "find the wait states in a trace", NULL},
+
+    {"report", "square", "post-process an experiment and print its largest wait states", NULL},
+};
+
+static void print_usage(FILE *stream)
+{
+    fputs("Usage: partitur COMMAND [ARGUMENTS]\n\nCommands, and the established names that also run them:\n", stream);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        fprintf(stream, "  %-11s %-13s %s\n", commands[i].name, commands[i].established_name, commands[i].summary);
+    fputs("\nEach command explains itself with --help.\n", stream);
+}
+
+/* A suffix after a dot, as in scout.mpi, makes no difference. */
+static const struct command *find_command(const char *name)
+{
+    size_t length = strcspn(name, ".");
+    for (const struct command *command = commands; command < commands + COUNT_OF(commands); command++)
+        if (strcmp(name, command->name) == 0 ||
+            (strlen(command->established_name) == length && strncmp(name, command->established_name, length) == 0))
+            return command;
+    return NULL;
+}
+
+static int dispatch(int argc, char **argv)
+{
+    const struct command *command = find_command(base_name(argv[0]));
+    if (command) {
+        set_message_prefix(command->established_name);
+        return command->run(argc, argv);
+    }
+    if (argc < 2) {
+        print_usage(stderr);
+        return EXIT_FAILURE;
+    }
+    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0) {
+        print_usage(stdout);
+        return EXIT_SUCCESS;
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        puts("Partitur " PARTITUR_VERSION);
+        return EXIT_SUCCESS;
+    }
+    command = find_command(argv[1]);
+    if (command)
+        return command->run(argc - 1, argv + 1);
+    print_diagnostic("there is no command '%s'; see partitur --help", argv[1]);
+    return EXIT_FAILURE;
+}
+
+int main(int argc, char **argv)
+{
+    int status = dispatch(argc, argv);
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    print_diagnostic("cannot write to standard output: %m");
+    return EXIT_FAILURE;
+}

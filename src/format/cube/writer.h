@@ -1,0 +1,8 @@
+/* Writes a profile as a CUBE4 archive. */
+#pragma once
+
+#include "model/profile.h"
+
+/* Fetches the values in batches of bounded size, so that no process need hold them all. The file appears only when it
+ * is complete. */
+bool cube_write(const char *path, const struct profile *profile, struct row_source values, struct error *error);

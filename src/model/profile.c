@@ -1,0 +1,47 @@
+#include "model/profile.h"
+
+#include <string.h>
+
+#include "base/containers.h"
+
+uint32_t profile_add_metric(struct profile *profile, struct metric metric)
+{
+    struct string_pool *strings = &profile->definitions.strings;
+    metric.unique_name = string_pool_add(strings, metric.unique_name);
+    metric.display_name = string_pool_add(strings, metric.display_name);
+    metric.unit = string_pool_add(strings, metric.unit);
+    metric.description = string_pool_add(strings, metric.description);
+    arrput(profile->metrics, metric);
+    return (uint32_t)arrlenu(profile->metrics) - 1;
+}
+
+void profile_add_attribute(struct profile *profile, const char *key, const char *value)
+{
+    struct string_pool *strings = &profile->definitions.strings;
+    struct attribute attribute = {string_pool_add(strings, key), string_pool_add(strings, value)};
+    arrput(profile->attributes, attribute);
+}
+
+uint32_t profile_find_metric(const struct profile *profile, const char *unique_name)
+{
+    for_each (metric, profile->metrics)
+        if (strcmp(metric->unique_name, unique_name) == 0)
+            return (uint32_t)(metric - profile->metrics);
+    return NO_ID;
+}
+
+const char *profile_find_attribute(const struct profile *profile, const char *key)
+{
+    for_each (attribute, profile->attributes)
+        if (strcmp(attribute->key, key) == 0)
+            return attribute->value;
+    return NULL;
+}
+
+void profile_free(struct profile *profile)
+{
+    definitions_free(&profile->definitions);
+    call_tree_free(&profile->tree);
+    arrfree(profile->metrics);
+    arrfree(profile->attributes);
+}
