@@ -30,6 +30,7 @@ pkg_check_modules(OTF2 REQUIRED IMPORTED_TARGET otf2>=3.0)
 pkg_check_modules(DW REQUIRED IMPORTED_TARGET libdw libelf)
 find_path(STB_INCLUDE_DIR stb_ds.h PATH_SUFFIXES stb REQUIRED)
 include_directories(SYSTEM ${STB_INCLUDE_DIR})
+include(cmake/mpi_libraries.cmake)
 
 # Makes the static library partitur_<layer> from every C file in and below the current folder.
 function(add_layer layer)
@@ -39,7 +40,7 @@ function(add_layer layer)
 endfunction()
 
 # A layer includes only from those before it.
-foreach(layer base model format cli)
+foreach(layer base model format transport cli)
     add_subdirectory(src/${layer})
 endforeach()
 

@@ -1,0 +1,227 @@
+#include "format/piece/reader.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/byte_stream.h"
+#include "base/containers.h"
+#include "format/piece/records.h"
+
+enum { MAX_GROUP_SIZE = 1 << 24 };
+
+struct merge {
+    struct byte_reader in;
+    struct experiment *experiment;
+    struct definitions *definitions;
+    struct id_mapping *mapping;
+    uint32_t *processes, *locations; /* growable arrays: the experiment's ids for the piece's */
+    double seconds_per_tick;
+};
+
+static uint32_t take_optional(struct merge *merge, const uint32_t *ids)
+{
+    uint64_t reference = take_number(&merge->in);
+    if (reference > arrlenu(ids))
+        reject_bytes(&merge->in);
+    return reference == 0 || reference > arrlenu(ids) ? NO_ID : ids[reference - 1];
+}
+
+static uint32_t take_required(struct merge *merge, const uint32_t *ids)
+{
+    uint32_t id = take_optional(merge, ids);
+    if (id == NO_ID)
+        reject_bytes(&merge->in);
+    return id;
+}
+
+static void map_next(struct merge *merge, enum id_kind kind, uint32_t id)
+{
+    arrput(merge->mapping->ids[kind], id);
+}
+
+static void take_summary(struct merge *merge)
+{
+    struct run_summary summary;
+    summary.ticks_per_second = take_number(&merge->in);
+    summary.first_time = take_number(&merge->in);
+    summary.last_time = take_number(&merge->in);
+    summary.start_date = take_number(&merge->in);
+    summary.used_metrics = take_number(&merge->in);
+    if (summary.ticks_per_second == 0) {
+        reject_bytes(&merge->in);
+        return;
+    }
+    merge->seconds_per_tick = 1.0 / (double)summary.ticks_per_second;
+    run_summary_merge(&merge->experiment->summary, &summary);
+}
+
+static void take_matched_rules(struct merge *merge)
+{
+    size_t count = take_number(&merge->in);
+    const uint8_t *matched = take_bytes(&merge->in, count);
+    for (size_t i = 0; matched && i < count; i++) {
+        if (i == arrlenu(merge->experiment->matched_rules))
+            arrput(merge->experiment->matched_rules, 0);
+        merge->experiment->matched_rules[i] |= matched[i];
+    }
+}
+
+static void take_region(struct merge *merge)
+{
+    struct region region = {0};
+    region.begin_line = (int32_t)take_number(&merge->in);
+    region.end_line = (int32_t)take_number(&merge->in);
+    region.paradigm = (uint8_t)take_number(&merge->in);
+    region.role = (uint8_t)take_number(&merge->in);
+    region.argument_count = (uint32_t)take_number(&merge->in);
+    region.name = take_text(&merge->in);
+    region.mangled_name = take_text(&merge->in);
+    region.file = take_text(&merge->in);
+    map_next(merge, ID_REGION, intern_region(merge->definitions, region));
+}
+
+static void take_system_node(struct merge *merge)
+{
+    struct system_node node = {.parent = take_optional(merge, merge->mapping->ids[ID_SYSTEM_NODE])};
+    node.name = take_text(&merge->in);
+    node.class_name = take_text(&merge->in);
+    map_next(merge, ID_SYSTEM_NODE, intern_system_node(merge->definitions, node));
+}
+
+static void take_process(struct merge *merge)
+{
+    struct process process = {.type = (uint8_t)take_number(&merge->in)};
+    process.rank = (uint32_t)take_number(&merge->in);
+    process.system_node = take_required(merge, merge->mapping->ids[ID_SYSTEM_NODE]);
+    process.name = take_text(&merge->in);
+    uint32_t id = add_process(merge->definitions, process);
+    arrput(merge->processes, id);
+}
+
+static void take_location(struct merge *merge)
+{
+    struct location location = {.type = (uint8_t)take_number(&merge->in)};
+    location.process = take_required(merge, merge->processes);
+    location.index_in_process = (uint32_t)take_number(&merge->in);
+    location.trace_id = take_number(&merge->in);
+    location.event_count = take_number(&merge->in);
+    location.name = take_text(&merge->in);
+    uint32_t id = add_location(merge->definitions, location);
+    arrput(merge->locations, id);
+}
+
+static void take_group(struct merge *merge)
+{
+    struct group group = {.paradigm = (uint8_t)take_number(&merge->in)};
+    group.is_self = take_number(&merge->in);
+    uint64_t size = take_number(&merge->in);
+    while (arrlenu(group.members) < size && !merge->in.failed) {
+        uint64_t first = take_number(&merge->in), step = take_number(&merge->in), count = take_number(&merge->in);
+        if (size > MAX_GROUP_SIZE || count > size - arrlenu(group.members))
+            reject_bytes(&merge->in);
+        for (uint64_t i = 0; i < count && !merge->in.failed; i++)
+            arrput(group.members, first + i * step);
+    }
+    map_next(merge, ID_GROUP, intern_group(merge->definitions, group));
+    arrfree(group.members);
+}
+
+static void take_communicator(struct merge *merge)
+{
+    struct communicator communicator = {.group = take_required(merge, merge->mapping->ids[ID_GROUP])};
+    communicator.remote_group = take_optional(merge, merge->mapping->ids[ID_GROUP]);
+    communicator.parent = take_optional(merge, merge->mapping->ids[ID_COMMUNICATOR]);
+    communicator.serial = take_number(&merge->in);
+    communicator.name = take_text(&merge->in);
+    map_next(merge, ID_COMMUNICATOR, intern_communicator(merge->definitions, communicator));
+}
+
+static void take_path(struct merge *merge)
+{
+    uint32_t parent = take_optional(merge, merge->mapping->ids[ID_PATH]);
+    uint32_t region = take_required(merge, merge->mapping->ids[ID_REGION]);
+    map_next(merge, ID_PATH, call_tree_child(&merge->experiment->profile.tree, parent, region));
+}
+
+/* Tasks stop below the program: their time is in it already, at the places where they ran. */
+static void add_time_above(struct experiment *experiment, const struct path_values *below)
+{
+    const struct call_path *paths = experiment->profile.tree.paths;
+    for (uint32_t path = paths[below->path].parent; path != NO_ID; path = paths[path].parent) {
+        struct path_values share = {path, below->location, {[MEASURED_TIME] = below->values[MEASURED_TIME]}};
+        arrput(experiment->values, share);
+        const struct region *region = &experiment->profile.definitions.regions[paths[path].region];
+        if (region->role == ROLE_ARTIFICIAL && strcmp(region->name, TASKS_REGION) == 0)
+            break;
+    }
+}
+
+static void take_values(struct merge *merge)
+{
+    struct path_values share = {.location = take_required(merge, merge->locations)};
+    bool parent_was_visited = take_number(&merge->in);
+    share.values[MEASURED_VISITS].count = take_number(&merge->in);
+    for (int metric = MEASURED_TIME; metric <= MEASURED_MAX_TIME; metric++)
+        share.values[metric].real = (double)take_number(&merge->in) * merge->seconds_per_tick;
+    uint64_t volume_count = take_number(&merge->in);
+    if (volume_count > VOLUME_COUNT || arrlenu(merge->mapping->ids[ID_PATH]) == 0)
+        reject_bytes(&merge->in);
+    if (merge->in.failed)
+        return;
+    for (uint64_t i = 0; i < volume_count; i++)
+        share.values[FIRST_VOLUME + i].count = take_number(&merge->in);
+
+    struct experiment *experiment = merge->experiment;
+    share.path = arrlast(merge->mapping->ids[ID_PATH]);
+    arrput(experiment->values, share);
+    for (int metric = 0; metric < MEASURED_METRIC_COUNT; metric++)
+        experiment->summary.used_metrics |= (uint64_t)(share.values[metric].count != 0) << metric;
+    if (!parent_was_visited)
+        add_time_above(experiment, &share);
+}
+
+static void take_string(struct merge *merge)
+{
+    map_next(merge, ID_STRING, string_pool_id(&merge->experiment->event_strings, take_text(&merge->in)));
+}
+
+static void take_continued_path(struct merge *merge)
+{
+    map_next(merge, ID_PATH, take_required(merge, merge->mapping->ids[ID_PATH]));
+}
+
+static void (*const take_record[])(struct merge *) = {
+    [PIECE_SUMMARY] = take_summary,
+    [PIECE_MATCHED_RULES] = take_matched_rules,
+    [PIECE_STRING] = take_string,
+    [PIECE_REGION] = take_region,
+    [PIECE_SYSTEM_NODE] = take_system_node,
+    [PIECE_PROCESS] = take_process,
+    [PIECE_LOCATION] = take_location,
+    [PIECE_GROUP] = take_group,
+    [PIECE_COMMUNICATOR] = take_communicator,
+    [PIECE_PATH] = take_path,
+    [PIECE_PATH_CONTINUED] = take_continued_path,
+    [PIECE_VALUES] = take_values,
+};
+
+bool piece_merge(struct experiment *experiment, const void *bytes, size_t size, struct id_mapping *mapping,
+                 struct error *error)
+{
+    *mapping = (struct id_mapping){0};
+    struct merge merge = {read_bytes(bytes, size), experiment, &experiment->profile.definitions, mapping};
+    if (strcmp(take_text(&merge.in), PIECE_MAGIC) != 0)
+        return failure(error, "this is not a piece of a measurement");
+    uint64_t version = take_number(&merge.in);
+    if (version > PIECE_VERSION)
+        return failure(error, "the piece has format version %" PRIu64 ", from a later Partitur", version);
+
+    for (uint64_t tag; (tag = take_number(&merge.in)) != PIECE_END;)
+        if (tag < COUNT_OF(take_record))
+            take_record[tag](&merge);
+        else
+            reject_bytes(&merge.in);
+    arrfree(merge.processes);
+    arrfree(merge.locations);
+    return !merge.in.failed || failure(error, "the piece is cut short or damaged");
+}

@@ -1,0 +1,24 @@
+/* A piece is a magic text, a format version, and records up to an end mark. A record is a tag and its fields, in the
+ * encoding of base/byte_stream.h. Records of one kind are numbered from 0, and refer only to earlier ones; a reference
+ * is stored plus one, so that "none" is 0. */
+#pragma once
+
+#define PIECE_MAGIC "Partitur piece"
+
+enum { PIECE_VERSION = 1 };
+
+enum piece_tag {
+    PIECE_END,
+    PIECE_SUMMARY,
+    PIECE_MATCHED_RULES,
+    PIECE_STRING,
+    PIECE_REGION,
+    PIECE_SYSTEM_NODE,
+    PIECE_PROCESS,
+    PIECE_LOCATION,
+    PIECE_GROUP,
+    PIECE_COMMUNICATOR,
+    PIECE_PATH,
+    PIECE_PATH_CONTINUED, /* numbered with the paths: stands for an earlier one, on another thread */
+    PIECE_VALUES,
+};
