@@ -44,4 +44,11 @@ void profile_free(struct profile *profile)
     call_tree_free(&profile->tree);
     arrfree(profile->metrics);
     arrfree(profile->attributes);
+    arrfree(profile->parameters);
+    for_each (topology, profile->topologies) {
+        arrfree(topology->dimensions);
+        arrfree(topology->points);
+    }
+    arrfree(profile->topologies);
+    arrfree(profile->region_words);
 }

@@ -21,17 +21,49 @@ struct metric {
     bool includes_callees; /* a call path's value contains those of the paths below it */
     bool is_empty;         /* all values are zero and need not be fetched */
     uint32_t parent;       /* NO_ID for a root; a parent's value contains its children's */
+    bool is_hidden;        /* only an operand of other metrics */
+    bool is_void;          /* does not apply to this run; viewers grey it out */
+    bool is_opaque;        /* a formula or a compound value in a file, which reads as empty */
 };
 
 struct attribute {
     const char *key, *value;
 };
 
+/* Tells apart sibling paths to the same region. */
+struct parameter {
+    uint32_t path;
+    bool is_numeric;
+    const char *key, *value;
+};
+
+/* A Cartesian grid of locations. */
+struct topology {
+    const char *name;
+    struct dimension {
+        const char *name;
+        uint32_t size;
+        bool is_periodic;
+    } * dimensions; /* growable array */
+    struct grid_point {
+        uint32_t location;
+        const char *coordinates; /* a number for each dimension, with blanks between */
+    } * points;                  /* growable array */
+};
+
+/* A file's own words for a region, which can say more than the enums: "libwrap:fftw", "dynamic phase". */
+struct region_words {
+    const char *paradigm, *role;
+};
+
 struct profile {
     struct definitions definitions;
     struct call_tree tree;
-    struct metric *metrics;       /* growable array, parents first */
-    struct attribute *attributes; /* growable array */
+    struct metric *metrics;            /* growable array, parents first */
+    struct attribute *attributes;      /* growable array */
+    struct parameter *parameters;      /* growable array, ordered by path */
+    struct topology *topologies;       /* growable array */
+    struct region_words *region_words; /* growable array by region; empty unless read from a file */
 };
 
 /* Where a profile's values come from. `fetch` gets zeroed `rows` and fills in one row for each of `paths`; a row has
@@ -40,7 +72,14 @@ struct row_source {
     bool (*fetch)(void *context, uint32_t metric, const uint32_t *paths, size_t path_count, union value *rows,
                   struct error *error);
     void *context;
+    /* Optional. False promises a row of zeros, which then is not fetched. */
+    bool (*has_row)(void *context, uint32_t metric, uint32_t path);
 };
+
+static inline double value_as_real(union value value, enum value_type type)
+{
+    return type == VALUE_UINT64 ? (double)value.count : type == VALUE_INT64 ? (double)value.signed_count : value.real;
+}
 
 /* Both copy their texts. */
 uint32_t profile_add_metric(struct profile *profile, struct metric metric);

@@ -4,5 +4,6 @@
 #include "model/profile.h"
 
 /* Fetches the values in batches of bounded size, so that no process need hold them all. The file appears only when it
- * is complete. */
+ * is complete. Adds the standard attributes and the `Process x Thread` topology. A call path's id in the file is its
+ * place in depth_first_order (model/tree_order.h). */
 bool cube_write(const char *path, const struct profile *profile, struct row_source values, struct error *error);

@@ -1,0 +1,162 @@
+#include "format/cube/writer.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "format/cube/anchor_writer.h"
+#include "format/cube/layout.h"
+#include "format/cube/tar.h"
+#include "model/tree_order.h"
+
+enum { BATCH_BYTES = 8 << 20, STREAM_BUFFER_BYTES = 256 << 10 };
+
+struct writer {
+    const char *path;
+    struct tar_writer tar;
+    struct row_source source;
+    size_t path_count, row_length, batch_limit;
+    uint32_t *row_orders[2]; /* by includes_callees */
+
+    union value *rows; /* zeroed between batches */
+    uint32_t *batch_paths, *batch_positions;
+
+    uint32_t *index, index_count; /* positions of the rows of this metric that are written */
+};
+
+static bool write_failure(const struct writer *writer, struct error *error)
+{
+    return failure(error, "cannot write %s: %s", writer->path, strerror(errno));
+}
+
+static bool is_zero(const union value *row, size_t length)
+{
+    return row->count == 0 && (length == 1 || memcmp(row, row + 1, (length - 1) * sizeof *row) == 0);
+}
+
+/* Writes the rows from `first` on, up to the next row of zeros, in one piece. Returns the row after them. */
+static size_t write_run(struct writer *writer, size_t first, size_t count)
+{
+    size_t end = first, row_size = writer->row_length * sizeof *writer->rows;
+    while (end < count && !is_zero(writer->rows + end * writer->row_length, writer->row_length))
+        end++;
+    if (end == first)
+        return end;
+    if (writer->index_count == 0) {
+        tar_begin_member(&writer->tar, strlen(DATA_MARK) + (uint64_t)writer->path_count * row_size);
+        fputs(DATA_MARK, writer->tar.stream);
+    }
+    union value *run = writer->rows + first * writer->row_length;
+    fwrite_unlocked(run, row_size, end - first, writer->tar.stream);
+    memset(run, 0, row_size * (end - first));
+    for (size_t row = first; row < end; row++)
+        writer->index[writer->index_count++] = writer->batch_positions[row];
+    return end;
+}
+
+static bool end_member(struct writer *writer, uint32_t metric_id, const char *suffix)
+{
+    char name[32];
+    snprintf(name, sizeof name, "%u.%s", metric_id, suffix);
+    return tar_end_member(&writer->tar, name);
+}
+
+static bool write_index(struct writer *writer, uint32_t metric_id)
+{
+    struct index_header header = {.one = 1, .format = INDEX_SPARSE};
+    memcpy(header.mark, INDEX_MARK, sizeof header.mark);
+    tar_begin_member(&writer->tar, 0);
+    fwrite(&header, sizeof header, 1, writer->tar.stream);
+    fwrite(&writer->index_count, sizeof writer->index_count, 1, writer->tar.stream);
+    fwrite(writer->index, sizeof *writer->index, writer->index_count, writer->tar.stream);
+    return end_member(writer, metric_id, "index");
+}
+
+static bool write_metric(struct writer *writer, uint32_t metric, const uint32_t *order, uint32_t id_in_file,
+                         struct error *error)
+{
+    struct row_source source = writer->source;
+    writer->index_count = 0;
+    for (uint32_t position = 0; position < writer->path_count;) {
+        size_t count = 0;
+        for (; position < writer->path_count && count < writer->batch_limit; position++) {
+            if (source.has_row && !source.has_row(source.context, metric, order[position]))
+                continue;
+            writer->batch_paths[count] = order[position];
+            writer->batch_positions[count++] = position;
+        }
+        if (count && !source.fetch(source.context, metric, writer->batch_paths, count, writer->rows, error))
+            return false;
+        for (size_t row = 0; row < count;)
+            row = write_run(writer, row, count) + 1;
+        if (ferror(writer->tar.stream))
+            return write_failure(writer, error);
+    }
+    return writer->index_count == 0 || (end_member(writer, id_in_file, "data") && write_index(writer, id_in_file)) ||
+           write_failure(writer, error);
+}
+
+static bool write_anchor(struct writer *writer, const struct profile *profile, const uint32_t *metric_order,
+                         struct error *error)
+{
+    tar_begin_member(&writer->tar, 0);
+    anchor_write(profile, metric_order, writer->tar.stream);
+    /* CubeLib 4.4 and tar disagree on where a member of whole blocks ends. */
+    if (tar_member_size(&writer->tar) % TAR_BLOCK_SIZE == 0)
+        fputc('\n', writer->tar.stream);
+    return tar_end_member(&writer->tar, ANCHOR_MEMBER) || write_failure(writer, error);
+}
+
+static bool write_members(struct writer *writer, const struct profile *profile, struct error *error)
+{
+    uint32_t *metric_order = depth_first_order(FOREST_OF(profile->metrics));
+    bool written = true;
+    for (uint32_t id = 0; written && id < arrlenu(profile->metrics); id++) {
+        const struct metric *metric = &profile->metrics[metric_order[id]];
+        if (metric->is_empty)
+            continue;
+        uint32_t **order = &writer->row_orders[metric->includes_callees];
+        if (!*order)
+            *order = cube_row_order(&profile->tree, metric->includes_callees);
+        written = write_metric(writer, metric_order[id], *order, id, error);
+    }
+    written = written && write_anchor(writer, profile, metric_order, error);
+    tar_finish(&writer->tar);
+    free(metric_order);
+    return written;
+}
+
+bool cube_write(const char *path, const struct profile *profile, struct row_source values, struct error *error)
+{
+    struct writer writer = {.path = path,
+                            .source = values,
+                            .path_count = arrlenu(profile->tree.paths),
+                            .row_length = arrlenu(profile->definitions.locations)};
+    if (writer.row_length == 0 || arrlenu(profile->metrics) == 0)
+        return failure(error, "cannot write %s: a profile needs a location and a metric", path);
+    struct output_file file;
+    if (!output_open(&file, path, error))
+        return false;
+    char *stream_buffer = reallocate(NULL, STREAM_BUFFER_BYTES);
+    setvbuf(file.stream, stream_buffer, _IOFBF, STREAM_BUFFER_BYTES);
+    writer.tar.stream = file.stream;
+    writer.batch_limit = MIN(writer.path_count, BATCH_BYTES / (writer.row_length * sizeof *writer.rows) + 1);
+    writer.rows = allocate(writer.batch_limit * writer.row_length, sizeof *writer.rows);
+    writer.batch_paths = allocate(writer.batch_limit, sizeof *writer.batch_paths);
+    writer.batch_positions = allocate(writer.batch_limit, sizeof *writer.batch_positions);
+    writer.index = allocate(writer.path_count, sizeof *writer.index);
+
+    bool written = write_members(&writer, profile, error);
+    if (written)
+        written = output_commit(&file, error);
+    else
+        output_discard(&file);
+    free(stream_buffer);
+    free(writer.row_orders[false]);
+    free(writer.row_orders[true]);
+    free(writer.rows);
+    free(writer.batch_paths);
+    free(writer.batch_positions);
+    free(writer.index);
+    return written;
+}
