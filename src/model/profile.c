@@ -51,4 +51,5 @@ void profile_free(struct profile *profile)
     }
     arrfree(profile->topologies);
     arrfree(profile->region_words);
+    arrfree(profile->creators);
 }

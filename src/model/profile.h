@@ -64,6 +64,7 @@ struct profile {
     struct parameter *parameters;      /* growable array, ordered by path */
     struct topology *topologies;       /* growable array */
     struct region_words *region_words; /* growable array by region; empty unless read from a file */
+    uint32_t *creators;                /* likewise, by process: the one that an accelerator works for, else itself */
 };
 
 /* Where a profile's values come from. `fetch` gets zeroed `rows` and fills in one row for each of `paths`; a row has

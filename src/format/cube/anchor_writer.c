@@ -186,11 +186,14 @@ static struct members list_members(const uint32_t *first_owner, size_t stride, s
     return members;
 }
 
-static void write_process(const struct definitions *definitions, uint32_t process, uint32_t id_in_file,
+static void write_process(const struct profile *profile, uint32_t process, uint32_t id_in_file,
                           struct members locations, FILE *stream)
 {
+    const struct definitions *definitions = &profile->definitions;
     put(stream, "<locationgroup Id=\"%u\">\n<name>%s</name>\n<rank>%u</rank>\n<type>process</type>\n", id_in_file,
         definitions->processes[process].name, definitions->processes[process].rank);
+    if (process < arrlenu(profile->creators) && profile->creators[process] != process)
+        write_attribute(CREATOR_KEY, definitions->processes[profile->creators[process]].name, stream);
     for (uint32_t id = locations.first[process]; id != NO_ID; id = locations.next[id]) {
         const struct location *location = &definitions->locations[id];
         const char *type = location->type == LOCATION_STREAM   ? "gpu"
@@ -202,8 +205,9 @@ static void write_process(const struct definitions *definitions, uint32_t proces
     put(stream, "</locationgroup>\n");
 }
 
-static void write_system_tree(const struct definitions *definitions, FILE *stream)
+static void write_system_tree(const struct profile *profile, FILE *stream)
 {
+    const struct definitions *definitions = &profile->definitions;
     const struct system_node *nodes = definitions->system_nodes;
     size_t process_count = arrlenu(definitions->processes);
     struct members processes =
@@ -224,7 +228,7 @@ static void write_system_tree(const struct definitions *definitions, FILE *strea
             *node->class_name ? " " : "", node->name, node->class_name);
         for (uint32_t process = processes.first[order[id]]; process != NO_ID; process = processes.next[process])
             if (locations.first[process] != NO_ID)
-                write_process(definitions, process, process_ids[process], locations, stream);
+                write_process(profile, process, process_ids[process], locations, stream);
     }
     close_elements(FOREST_OF(nodes), open, NO_ID, "</systemtreenode>\n", stream);
     free(order);
@@ -281,7 +285,7 @@ void anchor_write(const struct profile *profile, const uint32_t *metric_order, F
     write_metrics(profile->metrics, metric_order, stream);
     write_program(profile, stream);
     put(stream, "<system>\n");
-    write_system_tree(&profile->definitions, stream);
+    write_system_tree(profile, stream);
     write_topologies(profile, stream);
     put(stream, "</system>\n</cube>\n");
 }

@@ -7,6 +7,7 @@
 #define INDEX_MARK "CUBEX.INDEX"
 #define DATA_MARK "CUBEX.DATA"
 #define COMPRESSED_DATA_MARK "ZCUBEX.DATA"
+#define CREATOR_KEY "Creating location group"
 #define ARGUMENT_COUNT_KEY "Score-P::ProgramArguments::numberOfArguments"
 
 enum index_format { INDEX_SPARSE = 1, INDEX_DENSE = 3 };
