@@ -128,6 +128,15 @@ void output_discard(struct output_file *file)
     release(file);
 }
 
+bool write_file(const char *path, const void *bytes, size_t size, struct error *error)
+{
+    struct output_file file;
+    if (!output_open(&file, path, error))
+        return false;
+    fwrite(bytes, 1, size, file.stream);
+    return output_commit(&file, error);
+}
+
 const char *base_name(const char *path)
 {
     const char *slash = strrchr(path, '/');

@@ -31,6 +31,9 @@ bool output_open(struct output_file *file, const char *path, struct error *error
 bool output_commit(struct output_file *file, struct error *error);
 void output_discard(struct output_file *file);
 
+/* The same for contents that are at hand. */
+bool write_file(const char *path, const void *bytes, size_t size, struct error *error);
+
 /* The part after the last slash. */
 const char *base_name(const char *path);
 

@@ -1,6 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_executable(partitur ${sources})
-target_link_libraries(partitur PRIVATE partitur_format)
+target_link_libraries(partitur PRIVATE partitur_symbols partitur_format)
 install(TARGETS partitur DESTINATION bin)
 
 # The established names are links; main.c picks the subcommand from the name.
@@ -10,3 +10,9 @@ foreach(name IN LISTS established_names)
                        COMMAND ${CMAKE_COMMAND} -E create_symlink partitur ${PROJECT_BINARY_DIR}/bin/${name})
     install(FILES ${PROJECT_BINARY_DIR}/bin/${name} DESTINATION bin)
 endforeach()
+
+# What a static executable needs besides the runtime itself.
+list(JOIN OTF2_STATIC_LDFLAGS " " otf2_flags)
+list(JOIN DW_STATIC_LDFLAGS " " dw_flags)
+set_source_files_properties(instrument/additions.c PROPERTIES COMPILE_DEFINITIONS
+                            "STATIC_RUNTIME_LIBRARIES=\"${otf2_flags} ${dw_flags} -lm\"")

@@ -11,7 +11,7 @@ static const struct command {
     const char *name, *established_name, *summary;
     int (*run)(int argc, char **argv);
 } commands[] = {
-    {"instrument", "scorep", "prefix for compile and link commands", NULL},
+    {"instrument", "scorep", "prefix for compile and link commands", instrument_command},
 
     {"run", "scan", "launch and measure a program, then analyse its trace", NULL},
 

@@ -39,7 +39,6 @@ struct experiment {
     struct string_pool event_strings; /* the texts that events refer to */
     uint8_t *matched_rules;           /* growable array: for each filter rule, whether it matched anything */
     struct path_values *values;       /* growable array, for the pieces that were read here only */
-    uint32_t locations_with_values;   /* those pieces' locations come first */
 };
 
 /* Ids of the same things in two experiments, as growable arrays indexed by the first's. */

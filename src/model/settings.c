@@ -7,6 +7,7 @@
 #include <strings.h>
 
 #include "base/memory.h"
+#include "base/shell_words.h"
 
 enum setting_type { BOOLEAN, TEXT, NUMBER, SIZE, CHOICE, SET };
 
@@ -195,17 +196,6 @@ bool settings_read(struct settings *settings, bool warn, struct error *error)
     return true;
 }
 
-static void write_quoted(const char *text, FILE *stream)
-{
-    fputc('\'', stream);
-    for (; *text; text++)
-        if (*text == '\'')
-            fputs("'\\''", stream);
-        else
-            fputc(*text, stream);
-    fputc('\'', stream);
-}
-
 static void write_size(uint64_t size, FILE *stream)
 {
     int power = 0;
@@ -236,7 +226,7 @@ void settings_write(const struct settings *settings, FILE *stream)
         if (setting->type == BOOLEAN)
             fputs(*(const bool *)field ? "true" : "false", stream);
         else if (setting->type == TEXT)
-            write_quoted(*(const char *const *)field, stream);
+            print_quoted(stream, *(const char *const *)field);
         else if (setting->type == NUMBER)
             fprintf(stream, "%" PRIu64, *(const uint64_t *)field);
         else if (setting->type == SIZE)

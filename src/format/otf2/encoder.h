@@ -67,6 +67,22 @@ ALWAYS_INLINE uint8_t *encode_timestamp(uint8_t *at, uint64_t time)
     return encode_fixed(at + 1, time);
 }
 
+/* Takes up to 20 bytes, and 5 for each argument. */
+static inline uint8_t *encode_program_begin(uint8_t *at, uint32_t name, uint32_t argument_count,
+                                            const uint32_t *arguments)
+{
+    at[0] = RECORD_PROGRAM_BEGIN;
+    at[1] = LONG_LENGTH;
+    uint8_t *payload = at + 2 + sizeof(uint64_t);
+    uint8_t *end = encode_fields(payload, RECORD_PROGRAM_BEGIN, (uint64_t[]){name, argument_count});
+    for (uint32_t i = 0; i < argument_count; i++)
+        end = encode_field(end, 's', arguments[i]);
+    encode_fixed(at + 2, (uint64_t)(end - payload));
+    return end;
+}
+
+#define UNKNOWN_EXIT_STATUS ((uint64_t)INT64_MIN)
+
 /* Events are numbered from 1. */
 static inline uint8_t *encode_chunk_header(uint8_t *at, uint64_t first_event, uint64_t last_event)
 {

@@ -185,11 +185,6 @@ static void take_string(struct merge *merge)
     map_next(merge, ID_STRING, string_pool_id(&merge->experiment->event_strings, take_text(&merge->in)));
 }
 
-static void take_continued_path(struct merge *merge)
-{
-    map_next(merge, ID_PATH, take_required(merge, merge->mapping->ids[ID_PATH]));
-}
-
 static void (*const take_record[])(struct merge *) = {
     [PIECE_SUMMARY] = take_summary,
     [PIECE_MATCHED_RULES] = take_matched_rules,
@@ -201,7 +196,6 @@ static void (*const take_record[])(struct merge *) = {
     [PIECE_GROUP] = take_group,
     [PIECE_COMMUNICATOR] = take_communicator,
     [PIECE_PATH] = take_path,
-    [PIECE_PATH_CONTINUED] = take_continued_path,
     [PIECE_VALUES] = take_values,
 };
 

@@ -19,6 +19,5 @@ enum piece_tag {
     PIECE_GROUP,
     PIECE_COMMUNICATOR,
     PIECE_PATH,
-    PIECE_PATH_CONTINUED, /* numbered with the paths: stands for an earlier one, on another thread */
     PIECE_VALUES,
 };

@@ -106,11 +106,6 @@ void piece_put_path(struct byte_writer *piece, struct call_path path)
     PUT_NUMBERS(piece, PIECE_PATH, reference(path.parent), reference(path.region));
 }
 
-void piece_put_continued_path(struct byte_writer *piece, uint32_t original)
-{
-    PUT_NUMBERS(piece, PIECE_PATH_CONTINUED, reference(original));
-}
-
 void piece_put_values(struct byte_writer *piece, uint32_t location, bool parent_was_visited,
                       const struct raw_values *values)
 {

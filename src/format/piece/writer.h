@@ -27,7 +27,6 @@ void piece_put_location(struct byte_writer *piece, const struct location *locati
 void piece_put_communication(struct byte_writer *piece, const struct definitions *definitions, uint32_t rank);
 
 void piece_put_path(struct byte_writer *piece, struct call_path path);
-void piece_put_continued_path(struct byte_writer *piece, uint32_t original);
 
 /* The values of the path that was put last. Without `parent_was_visited` its time is added to the paths above it,
  * which this location did not run itself. */

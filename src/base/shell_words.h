@@ -1,0 +1,10 @@
+/* Prints words so that a shell would read them back unchanged. */
+#pragma once
+
+#include <stdio.h>
+
+/* Always in single quotes. */
+void print_quoted(FILE *stream, const char *word);
+
+/* One line, with quotes only where they are needed. The list ends with NULL. */
+void print_command(FILE *stream, char *const *words);

@@ -1,0 +1,20 @@
+#include "cli/installation.h"
+
+#include "base/error.h"
+#include "base/files.h"
+#include "base/memory.h"
+
+char *installed_path(const char *relative)
+{
+    char *executable = realpath("/proc/self/exe", NULL);
+    if (!executable) {
+        print_diagnostic("cannot find Partitur's installation: /proc/self/exe: %m");
+        exit(EXIT_FAILURE);
+    }
+    char *bin = directory_name(executable), *prefix = directory_name(bin);
+    char *path = format_text("%s/%s", prefix, relative);
+    free(prefix);
+    free(bin);
+    free(executable);
+    return path;
+}

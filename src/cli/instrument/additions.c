@@ -1,0 +1,159 @@
+#include "cli/instrument/additions.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "base/containers.h"
+#include "cli/installation.h"
+#include "cli/instrument/toolchain.h"
+#include "symbols/binary.h"
+
+/* Hooks after inlining. Tail calls would falsify call paths, and folding would merge identical functions. */
+#define GCC_HOOKS                                                                                           \
+    "-fprofile -mfentry -mfentry-name=partitur_enter -minstrument-return=call -fno-optimize-sibling-calls " \
+    "-fno-ipa-icf -fno-partial-inlining"
+
+/* Every call of a function that is not declared inline stays a call, also where it has no effect. */
+#define GCC_EXACT_VISITS                                                                                       \
+    "-fno-inline-functions -fno-inline-functions-called-once -fno-inline-small-functions -fno-ipa-pure-const " \
+    "-fno-ipa-modref"
+
+/* Its hooks find the function's return address through the frame pointer. */
+#define CLANG_HOOKS "-finstrument-functions-after-inlining -fno-omit-frame-pointer -fno-optimize-sibling-calls"
+#define CLANG_EXACT_VISITS "-finline-hint-functions"
+
+/* See the runtime's unwinding.c. */
+#define WRAPPED_JUMPS \
+    "-Wl,--wrap=longjmp,--wrap=_longjmp,--wrap=siglongjmp,--wrap=__longjmp_chk,--wrap=__cxa_begin_catch"
+
+static void add_words(char ***words, const char *text)
+{
+    for (char *rest = copy_text(text), *word; (word = strsep(&rest, " "));)
+        arrput(*words, word);
+}
+
+/* A file given this way is safe from an earlier -x, and may have commas in its name. */
+static void add_for_linker(char ***words, char *word)
+{
+    arrput(*words, "-Xlinker");
+    arrput(*words, word);
+}
+
+static bool add_compile_flags(char ***words, const struct build_command *command, const struct toolchain *toolchain,
+                              const struct instrumentation *wanted, struct error *error)
+{
+    enum compiler_family family = find_compiler_family(toolchain);
+    if (family == COMPILER_OTHER)
+        return !command->compiles ||
+               failure(error,
+                       "%s cannot be run, or is neither GCC nor Clang. With --nocompiler, any compiler works and "
+                       "MPI calls are still measured.",
+                       toolchain->compiler);
+    /* GCC needs them when linking too, for -flto. */
+    if (family == COMPILER_CLANG && !command->compiles)
+        return true;
+    add_words(words, family == COMPILER_GCC ? GCC_HOOKS : CLANG_HOOKS);
+    if (!wanted->keeps_inlining)
+        add_words(words, family == COMPILER_GCC ? GCC_EXACT_VISITS : CLANG_EXACT_VISITS);
+    if (command->compiles && !command->has_debug_info)
+        add_words(words, "-g1");
+    return true;
+}
+
+/* An adapter is named after the soname of its MPI library: libpartitur_mpi.40.so for libmpi.so.40. */
+static char *find_mpi_adapter(const char *library, struct error *error)
+{
+    struct binary *binary = binary_open(library, error);
+    if (!binary) {
+        error_add_context(error, "cannot tell which MPI library the program uses");
+        return NULL;
+    }
+    const char *soname = binary_soname(binary), *suffix = soname ? strstr(soname, ".so") : NULL;
+    char *name =
+        suffix ? format_text("lib/libpartitur_%.*s%s.so", (int)(suffix - soname) - 3, soname + 3, suffix + 3) : NULL;
+    char *adapter = name ? installed_path(name) : NULL;
+    if (!adapter || access(adapter, R_OK) != 0) {
+        error_format(error,
+                     "this Partitur was not built for the MPI library %s. Build it again with that MPI's mpicc on "
+                     "PATH, or use --mpp=none to leave MPI unmeasured.",
+                     library);
+        free(adapter);
+        adapter = NULL;
+    }
+    free(name);
+    binary_close(binary);
+    return adapter;
+}
+
+static bool add_mpi_adapter(char ***words, const struct build_command *command, const struct toolchain *toolchain,
+                            enum choice mpi, struct error *error)
+{
+    if (mpi == CHOICE_NO)
+        return true;
+    char *library = find_linked_library(command, toolchain, "mpi");
+    if (!library)
+        library = find_linked_library(command, toolchain, "mpich");
+    if (!library && mpi == CHOICE_AUTOMATIC)
+        return true;
+    if (!library) {
+        /* The command brings MPI in some way that we cannot see, so assume the default one. */
+        struct build_command mpicc = read_build_command(1, (char *[]){"mpicc", NULL});
+        struct toolchain wrapper = find_toolchain(&mpicc);
+        return wrapper.added ? add_mpi_adapter(words, &mpicc, &wrapper, CHOICE_AUTOMATIC, error)
+                             : failure(error, "--mpp=mpi: the command links no MPI library, and mpicc is not on PATH");
+    }
+    char *adapter = command->is_static ? NULL : find_mpi_adapter(library, error);
+    free(library);
+    if (command->is_static)
+        return failure(error, "MPI programs must be linked dynamically; leave out -static");
+    if (adapter)
+        add_for_linker(words, adapter);
+    return adapter != NULL;
+}
+
+/* Adapters come before the libraries whose functions they stand in for. */
+static bool add_shared_libraries(char ***words, const struct build_command *command, const struct toolchain *toolchain,
+                                 const struct instrumentation *wanted, struct error *error)
+{
+    add_words(words, "-Wl,--push-state,--no-as-needed");
+    if (!add_mpi_adapter(words, command, toolchain, wanted->mpi, error))
+        return false;
+    if (!command->is_static)
+        add_for_linker(words, installed_path("lib/libpartitur.so"));
+    add_words(words, "-Wl,--pop-state");
+    return true;
+}
+
+static void add_link_flags(char ***words, const struct build_command *command)
+{
+    add_for_linker(words, installed_path("lib/partitur_module.o"));
+    add_words(words, WRAPPED_JUMPS);
+    if (command->is_static) {
+        add_for_linker(words, installed_path("lib/partitur_static.o"));
+        add_words(words, STATIC_RUNTIME_LIBRARIES);
+    } else {
+        add_for_linker(words, "-rpath");
+        add_for_linker(words, installed_path("lib"));
+    }
+}
+
+char **instrumented_command(const struct build_command *command, const struct instrumentation *wanted,
+                            struct error *error)
+{
+    char **words = NULL;
+    struct toolchain toolchain = find_toolchain(command);
+    for_each (word, command->prefix)
+        arrput(words, *word);
+    bool is_possible = !command->links || add_shared_libraries(&words, command, &toolchain, wanted, error);
+    for_each (word, command->arguments)
+        arrput(words, *word);
+    /* After the user's flags, so that ours win. */
+    is_possible =
+        is_possible && (wanted->without_functions || add_compile_flags(&words, command, &toolchain, wanted, error));
+    if (command->links)
+        add_link_flags(&words, command);
+    arrput(words, NULL);
+    if (!is_possible)
+        arrfree(words);
+    return words;
+}

@@ -1,0 +1,137 @@
+#include "cli/instrument/build_command.h"
+
+#include <string.h>
+
+#define HAVE_DECL_BASENAME 1 /* libiberty.h would declare it differently */
+#include <libiberty/libiberty.h>
+
+#include "base/containers.h"
+#include "base/files.h"
+#include "base/patterns.h"
+
+static const char *const launchers[] = {"ccache", "sccache", "distcc", "icecc", "env", "time", "*=*", NULL};
+
+static const char *const options_with_value[] = {
+    "-[oxIDULTuelzBJA]", "-M[FTQ]",       "-X*",          "-include", "-imacros",  "-isystem",
+    "-iquote",           "-idirafter",    "-iprefix",     "-iwith*",  "-isysroot", "-aux-info",
+    "-dumpbase",         "-dumpbase-ext", "-dumpdir",     "-mllvm",   "--param",   "--sysroot",
+    "-target",           "-wrapper",      "-include-pch", NULL};
+
+static const char *const options_without_code[] = {"-E", "-M", "-MM", "-fsyntax-only", "--version", "--help*", NULL};
+
+static const char *const source_files[] = {
+    "*.[cCifF]",   "*.ii",        "*.cc",           "*.cp",           "*.[cC][pP][pP]", "*.cxx", "*.c++",
+    "*.[fF]9[05]", "*.[fF]0[38]", "*.[fF][oO][rR]", "*.[fF][pP][pP]", "*.[fF][tT][nN]", NULL};
+static const char *const header_files[] = {"*.[hH]", "*.hh", "*.hpp", "*.hxx", NULL};
+
+static const char *const debug_options[] = {
+    "-g", "-g[1-3]", "-ggdb", "-ggdb[1-3]", "-gdwarf", "-gdwarf-[2-5]", "-gline-tables-only", "-gmlt", NULL};
+
+/* Functions are named from symbols and debug information, and folding identical code would merge them. */
+static const char *const harmful_linker_options[] = {"-[sSx]", "-*-strip-*", "--discard-all", "--icf=*", NULL};
+
+/* Returns the -Wl option without its harmful parts, or NULL if nothing is left. */
+static char *without_harmful_parts(char *option)
+{
+    char *parts = copy_text(option), *rest = parts, *kept = copy_text(strsep(&rest, ","));
+    for (const char *part; (part = strsep(&rest, ","));) {
+        if (!matches_any(part, harmful_linker_options)) {
+            char *longer = format_text("%s,%s", kept, part);
+            free(kept);
+            kept = longer;
+        }
+    }
+    free(parts);
+    if (strcmp(kept, option) != 0 && strchr(kept, ','))
+        return kept;
+    bool is_unchanged = strcmp(kept, option) == 0;
+    free(kept);
+    return is_unchanged ? option : NULL;
+}
+
+/* Returns whether anything was harmful. */
+static bool copy_harmless(char **words, int count, char ***copy)
+{
+    bool changed = false;
+    for (int i = 0; i < count; i++) {
+        char *word = words[i];
+        if (matches_any(word, options_with_value) && i + 1 < count) {
+            i++;
+            if (strcmp(word, "-Xlinker") == 0 && matches_any(words[i], harmful_linker_options)) {
+                changed = true;
+                continue;
+            }
+            arrput(*copy, word);
+            word = words[i];
+        } else if (strcmp(word, "-s") == 0) {
+            word = NULL;
+        } else if (strncmp(word, "-Wl,", 4) == 0) {
+            word = without_harmful_parts(word);
+        }
+        changed |= word != words[i];
+        if (word)
+            arrput(*copy, word);
+    }
+    return changed;
+}
+
+struct findings {
+    const char *language; /* from -x */
+    bool has_source, has_linker_input, makes_no_code, stops_early;
+};
+
+static void note_input(struct findings *findings, const char *file)
+{
+    bool has_language = strcmp(findings->language, "none") != 0;
+    bool is_header = has_language ? strstr(findings->language, "-header") != NULL : matches_any(file, header_files);
+    bool is_source = has_language ? !strstr(findings->language, "assembler") : matches_any(file, source_files);
+    /* A precompiled header is used only with the flags that it was made with. */
+    findings->has_source |= is_source || is_header;
+    findings->has_linker_input |= !is_header;
+}
+
+static void classify(struct build_command *command)
+{
+    struct findings findings = {.language = "none"};
+    for (size_t i = 0; i < arrlenu(command->expanded); i++) {
+        const char *word = command->expanded[i], *value = "";
+        if (matches_any(word, options_with_value) && i + 1 < arrlenu(command->expanded))
+            value = command->expanded[++i];
+        if (word[0] != '-' || word[1] == '\0')
+            note_input(&findings, word);
+        else if (strncmp(word, "-x", 2) == 0)
+            findings.language = word[2] ? word + 2 : value;
+        else if (strncmp(word, "-l", 2) == 0)
+            findings.has_linker_input = true;
+        else if (matches_any(word, options_without_code))
+            findings.makes_no_code = true;
+        else if (MATCHES(word, "-[cSr]"))
+            findings.stops_early = true;
+        else if (MATCHES(word, "-static", "--static", "-static-pie"))
+            command->is_static = true;
+        else if (matches_any(word, debug_options) || MATCHES(word, "-g0", "-ggdb0"))
+            command->has_debug_info = word[strlen(word) - 1] != '0';
+    }
+    command->compiles = findings.has_source && !findings.makes_no_code;
+    command->links = findings.has_linker_input && !findings.makes_no_code && !findings.stops_early;
+}
+
+struct build_command read_build_command(int count, char **words)
+{
+    struct build_command command = {0};
+    for (; count > 1 && matches_any(strchr(*words, '=') ? *words : base_name(*words), launchers); count--)
+        arrput(command.prefix, *words++);
+    arrput(command.prefix, *words);
+
+    /* Response files stay as they are unless they hold something harmful: they exist to keep command lines short. */
+    int expanded_count = count;
+    char **expanded = words;
+    expandargv(&expanded_count, &expanded);
+    bool is_harmful = copy_harmless(expanded + 1, expanded_count - 1, &command.expanded);
+    if (is_harmful)
+        copy_harmless(expanded + 1, expanded_count - 1, &command.arguments);
+    else
+        copy_harmless(words + 1, count - 1, &command.arguments);
+    classify(&command);
+    return command;
+}

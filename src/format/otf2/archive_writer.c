@@ -1,0 +1,235 @@
+#include "format/otf2/archive_writer.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/containers.h"
+#include "format/otf2/library.h"
+
+static const struct paradigm_description {
+    enum paradigm paradigm;
+    OTF2_ParadigmClass kind;
+    const char *name, *communicator_template;
+} communicating_paradigms[] = {
+    {PARADIGM_MPI, OTF2_PARADIGM_CLASS_PROCESS, "MPI", "Comm ${id}"},
+    {PARADIGM_OPENMP, OTF2_PARADIGM_CLASS_THREAD_FORK_JOIN, "OpenMP", "Thread team ${id}"},
+    {PARADIGM_PTHREAD, OTF2_PARADIGM_CLASS_THREAD_CREATE_WAIT, "Pthread", "Thread contingent ${id}"},
+};
+
+struct archive {
+    const struct experiment *experiment;
+    const struct definitions *definitions;
+    OTF2_GlobalDefWriter *writer;
+    struct string_pool strings;
+    uint32_t first_group;
+    OTF2_ErrorCode status; /* the first failure */
+};
+
+static void note(struct archive *archive, OTF2_ErrorCode status)
+{
+    if (archive->status == OTF2_SUCCESS)
+        archive->status = status;
+}
+
+#define DEFINE(archive, kind, ...) note(archive, OTF2_GlobalDefWriter_Write##kind((archive)->writer, __VA_ARGS__))
+
+/* Defines the string on first use. */
+static OTF2_StringRef string(struct archive *archive, const char *text)
+{
+    uint32_t count = string_pool_count(&archive->strings), id = string_pool_id(&archive->strings, text);
+    if (id == count)
+        DEFINE(archive, String, id, text);
+    return id;
+}
+
+static bool uses_paradigm(const struct definitions *definitions, enum paradigm paradigm)
+{
+    for_each (group, definitions->groups)
+        if (group->paradigm == paradigm)
+            return true;
+    return false;
+}
+
+uint32_t archive_first_group(const struct experiment *experiment)
+{
+    uint32_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(communicating_paradigms); i++)
+        count += uses_paradigm(&experiment->profile.definitions, communicating_paradigms[i].paradigm);
+    return count;
+}
+
+uint64_t archive_definition_chunk_size(const struct experiment *experiment)
+{
+    const struct definitions *definitions = &experiment->profile.definitions;
+    /* Twice the global count, since a process may have several local ids for one definition. */
+    size_t ids = 2 * (arrlenu(definitions->regions) + arrlenu(definitions->groups) +
+                      arrlenu(definitions->communicators) + string_pool_count(&experiment->event_strings));
+    size_t longest_text = 0;
+    for (uint32_t id = 0; id < string_pool_count(&definitions->strings); id++) {
+        size_t length = strlen(definitions->strings.entries[id].key);
+        longest_text = length > longest_text ? length : longest_text;
+    }
+    uint64_t size = OTF2_CHUNK_SIZE_MIN;
+    while (size < OTF2_CHUNK_SIZE_MAX && size / 2 < longest_text + 5 * ids + 9 * arrlenu(definitions->locations))
+        size *= 2;
+    return size;
+}
+
+static void write_system(struct archive *archive)
+{
+    const struct definitions *definitions = archive->definitions;
+    for (uint32_t id = 0; id < arrlenu(definitions->system_nodes); id++) {
+        const struct system_node *node = &definitions->system_nodes[id];
+        DEFINE(archive, SystemTreeNode, id, string(archive, node->name), string(archive, node->class_name),
+               node->parent);
+        DEFINE(archive, SystemTreeNodeDomain, id,
+               node->parent == NO_ID ? OTF2_SYSTEM_TREE_DOMAIN_MACHINE : OTF2_SYSTEM_TREE_DOMAIN_SHARED_MEMORY);
+    }
+    for (uint32_t id = 0; id < arrlenu(definitions->processes); id++) {
+        const struct process *process = &definitions->processes[id];
+        DEFINE(archive, LocationGroup, id, string(archive, process->name), process->type, process->system_node,
+               OTF2_UNDEFINED_LOCATION_GROUP);
+    }
+    for_each (location, definitions->locations)
+        DEFINE(archive, Location, location->trace_id, string(archive, location->name), location->type,
+               location->event_count, location->process);
+}
+
+static void write_regions(struct archive *archive)
+{
+    for (uint32_t id = 0; id < arrlenu(archive->definitions->regions); id++) {
+        const struct region *region = &archive->definitions->regions[id];
+        DEFINE(archive, Region, id, string(archive, region->name),
+               string(archive, *region->mangled_name ? region->mangled_name : region->name),
+               string(archive, region->description), region->role, region->paradigm, OTF2_REGION_FLAG_NONE,
+               *region->file ? string(archive, region->file) : OTF2_UNDEFINED_STRING, (uint32_t)region->begin_line,
+               (uint32_t)region->end_line);
+    }
+}
+
+/* MPI's lists the master threads, so that an index is a rank; the others list all locations. */
+static void write_paradigm(struct archive *archive, const struct paradigm_description *description, uint32_t group_id)
+{
+    DEFINE(archive, Paradigm, description->paradigm, string(archive, description->name), description->kind);
+    DEFINE(archive, ParadigmProperty, description->paradigm, OTF2_PARADIGM_PROPERTY_COMM_NAME_TEMPLATE,
+           OTF2_TYPE_STRING, (OTF2_AttributeValue){.stringRef = string(archive, description->communicator_template)});
+    uint64_t *members = NULL;
+    for_each (location, archive->definitions->locations)
+        if (description->paradigm != PARADIGM_MPI || location->index_in_process == 0)
+            arrput(members, location->trace_id);
+    DEFINE(archive, Group, group_id, string(archive, ""), OTF2_GROUP_TYPE_COMM_LOCATIONS, description->paradigm,
+           OTF2_GROUP_FLAG_NONE, (uint32_t)arrlenu(members), members);
+    arrfree(members);
+}
+
+static void write_groups(struct archive *archive)
+{
+    const struct definitions *definitions = archive->definitions;
+    uint32_t id = 0;
+    for (size_t i = 0; i < COUNT_OF(communicating_paradigms); i++)
+        if (uses_paradigm(definitions, communicating_paradigms[i].paradigm))
+            write_paradigm(archive, &communicating_paradigms[i], id++);
+
+    struct id_map location_index = {0};
+    for (uint32_t index = 0; index < arrlenu(definitions->locations); index++)
+        id_map_put(&location_index, definitions->locations[index].trace_id, index);
+    for_each (group, definitions->groups) {
+        uint64_t *indices = NULL;
+        for_each (member, group->members)
+            arrput(indices, group->paradigm == PARADIGM_MPI ? *member : id_map_get(&location_index, *member));
+        DEFINE(archive, Group, id++, string(archive, ""),
+               group->is_self ? OTF2_GROUP_TYPE_COMM_SELF : OTF2_GROUP_TYPE_COMM_GROUP, group->paradigm,
+               OTF2_GROUP_FLAG_NONE, (uint32_t)arrlenu(indices), indices);
+        arrfree(indices);
+    }
+    id_map_free(&location_index);
+}
+
+static void write_communicators(struct archive *archive)
+{
+    for (uint32_t id = 0; id < arrlenu(archive->definitions->communicators); id++) {
+        const struct communicator *communicator = &archive->definitions->communicators[id];
+        OTF2_StringRef name = string(archive, communicator->name);
+        if (communicator->remote_group == NO_ID)
+            DEFINE(archive, Comm, id, name, archive->first_group + communicator->group, communicator->parent,
+                   OTF2_COMM_FLAG_NONE);
+        else
+            DEFINE(archive, InterComm, id, name, archive->first_group + communicator->group,
+                   archive->first_group + communicator->remote_group, communicator->parent, OTF2_COMM_FLAG_NONE);
+    }
+}
+
+static void write_definitions(struct archive *archive)
+{
+    const struct run_summary *summary = &archive->experiment->summary;
+    DEFINE(archive, ClockProperties, summary->ticks_per_second, summary->first_time,
+           summary->last_time - summary->first_time, summary->start_date);
+    const struct string_pool *event_strings = &archive->experiment->event_strings;
+    for (uint32_t id = 0; id < string_pool_count(event_strings); id++)
+        string(archive, event_strings->entries[id].key);
+    write_system(archive);
+    write_regions(archive);
+    write_groups(archive);
+    write_communicators(archive);
+}
+
+static OTF2_FlushType always_flush(void *context, OTF2_FileType type, OTF2_LocationRef location, void *writer,
+                                   bool is_final)
+{
+    (void)context, (void)type, (void)location, (void)writer, (void)is_final;
+    return OTF2_FLUSH;
+}
+
+static bool write_into(const char *directory, const struct experiment *experiment, struct error *error)
+{
+    static const OTF2_FlushCallbacks flush = {.otf2_pre_flush = always_flush};
+    static const char *const complete[] = {"OTF2::MPI_COMMUNICATION_COMPLETE", "OTF2::THREAD_FORK_JOIN_EVENT_COMPLETE",
+                                           "OTF2::THREAD_CREATE_WAIT_EVENT_COMPLETE",
+                                           "OTF2::THREAD_LOCK_EVENT_COMPLETE"};
+
+    otf2_capture_errors();
+    OTF2_Archive *files =
+        OTF2_Archive_Open(directory, TRACE_NAME, OTF2_FILEMODE_WRITE, EVENT_CHUNK_SIZE,
+                          archive_definition_chunk_size(experiment), OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
+    if (!files)
+        return otf2_succeeded(OTF2_ERROR_INVALID, error);
+    struct archive archive = {experiment, &experiment->profile.definitions,
+                              .first_group = archive_first_group(experiment)};
+    note(&archive, OTF2_Archive_SetFlushCallbacks(files, &flush, NULL));
+    note(&archive, OTF2_Archive_SetSerialCollectiveCallbacks(files));
+    note(&archive, OTF2_Archive_SetCreator(files, "Partitur " PARTITUR_VERSION));
+    for (size_t i = 0; i < COUNT_OF(complete); i++)
+        note(&archive, OTF2_Archive_SetBoolProperty(files, complete[i], true, false));
+    archive.writer = archive.status == OTF2_SUCCESS ? OTF2_Archive_GetGlobalDefWriter(files) : NULL;
+    if (archive.writer) {
+        write_definitions(&archive);
+        note(&archive, OTF2_Archive_CloseGlobalDefWriter(files, archive.writer));
+    } else {
+        note(&archive, OTF2_ERROR_INVALID);
+    }
+    note(&archive, OTF2_Archive_Close(files));
+    string_pool_free(&archive.strings);
+    return otf2_succeeded(archive.status, error);
+}
+
+/* libotf2 insists on creating the folder of the event files, which exists by now. So it writes into a scratch folder.
+ */
+bool archive_write(const char *directory, const struct experiment *experiment, struct error *error)
+{
+    static const char *const files[] = {TRACE_NAME ".def", TRACE_NAME ".otf2", TRACE_NAME};
+    char *scratch = format_text("%s/definitions.%d.part", directory, getpid());
+    bool written = write_into(scratch, experiment, error);
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        char *from = format_text("%s/%s", scratch, files[i]), *to = format_text("%s/%s", directory, files[i]);
+        if (written && strcmp(files[i], TRACE_NAME) != 0 && rename(from, to) != 0)
+            written = failure(error, "%s", strerror(errno));
+        remove(from);
+        free(from);
+        free(to);
+    }
+    rmdir(scratch);
+    free(scratch);
+    return written || failure_in(error, "cannot write %s/" TRACE_NAME ".otf2", directory);
+}

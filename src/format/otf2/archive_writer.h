@@ -1,0 +1,18 @@
+/* Writes the parts of a trace that belong to the whole run: the anchor and the global definitions. */
+#pragma once
+
+#include "model/experiment.h"
+
+#define TRACE_NAME "traces"
+
+/* OTF2's smallest. Every thread fills a chunk of its own, so small chunks let many threads share little memory. */
+enum { EVENT_CHUNK_SIZE = 256 << 10 };
+
+/* A chunk size that holds any one global definition, and all of any location's local ones. */
+uint64_t archive_definition_chunk_size(const struct experiment *experiment);
+
+/* The archive's id for group 0: groups that list each paradigm's locations come before it. */
+uint32_t archive_first_group(const struct experiment *experiment);
+
+/* Writes traces.otf2 and traces.def into the directory; the anchor appears last. */
+bool archive_write(const char *directory, const struct experiment *experiment, struct error *error);

@@ -1,0 +1,41 @@
+if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    message(FATAL_ERROR "The runtime supports x86-64 only, not ${CMAKE_SYSTEM_PROCESSOR}")
+endif()
+enable_language(ASM)
+set(library_directory ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+set(module_directory ${CMAKE_CURRENT_SOURCE_DIR}/adapters/compiler/module)
+
+file(GLOB sources CONFIGURE_DEPENDS core/*.c core/*.S adapters/compiler/*.c)
+add_library(runtime_objects OBJECT ${sources})
+target_link_libraries(runtime_objects PUBLIC partitur_transport partitur_symbols)
+# Hooks run where arguments are in vector registers, and call their slow paths from inline assembly.
+set_source_files_properties(adapters/compiler/hooks.c PROPERTIES COMPILE_OPTIONS
+                            "-O2;-mgeneral-regs-only;-mno-red-zone;-fno-stack-protector;-fno-sanitize=all")
+
+# The library's own copy of the hook symbols serves instrumented code that was linked without `scorep`.
+add_library(runtime SHARED $<TARGET_OBJECTS:runtime_objects> ${module_directory}/module.c)
+target_compile_definitions(runtime PRIVATE HOOK_VISIBILITY=".weak")
+target_link_libraries(runtime PRIVATE partitur_transport partitur_symbols)
+target_link_options(runtime PRIVATE LINKER:-z,now,-z,nodelete,-z,defs,--as-needed,--exclude-libs,ALL)
+set_target_properties(runtime PROPERTIES OUTPUT_NAME partitur)
+install(TARGETS runtime DESTINATION lib)
+
+# What `scorep` links into every executable and library.
+add_library(module_objects OBJECT ${module_directory}/module.c ${module_directory}/unwinding.c)
+target_compile_definitions(module_objects PRIVATE HOOK_VISIBILITY=".hidden")
+target_compile_options(module_objects PRIVATE -g0 -fno-sanitize=all)
+add_custom_command(OUTPUT ${library_directory}/partitur_module.o
+                   COMMAND ${CMAKE_LINKER} -r $<TARGET_OBJECTS:module_objects> -o ${library_directory}/partitur_module.o
+                   DEPENDS $<TARGET_OBJECTS:module_objects> module_objects COMMAND_EXPAND_LISTS)
+
+# For static executables: one object, whose inner names cannot clash with the program's.
+set(layers partitur_transport partitur_symbols partitur_format partitur_model partitur_base)
+list(TRANSFORM layers REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE archives)
+add_custom_command(OUTPUT ${library_directory}/partitur_static.o
+                   COMMAND ${CMAKE_LINKER} -r $<TARGET_OBJECTS:runtime_objects> ${archives} ${IBERTY_LIBRARY}
+                           -o ${library_directory}/partitur_static.o
+                   COMMAND ${CMAKE_OBJCOPY} --strip-debug --wildcard --keep-global-symbol=partitur_*
+                           ${library_directory}/partitur_static.o
+                   DEPENDS $<TARGET_OBJECTS:runtime_objects> runtime_objects ${layers} COMMAND_EXPAND_LISTS VERBATIM)
+add_custom_target(linked_objects ALL DEPENDS ${library_directory}/partitur_module.o ${library_directory}/partitur_static.o)
+install(FILES ${library_directory}/partitur_module.o ${library_directory}/partitur_static.o DESTINATION lib)

@@ -1,0 +1,129 @@
+#include "runtime/adapters/compiler/functions.h"
+
+#include <string.h>
+
+#include "base/containers.h"
+#include "base/files.h"
+#include "base/patterns.h"
+#include "runtime/core/measurement.h"
+#include "runtime/core/modules.h"
+#include "runtime/core/process.h"
+#include "runtime/core/shelter.h"
+
+struct lookup {
+    struct module *module;
+    uintptr_t address;
+    struct measured_region *region;
+};
+
+/* Under lock_process. */
+static struct arena arena;
+static struct measured_region **decisions; /* by the ids in each module's `known_code`; NULL for "not recorded" */
+
+static bool is_library_code(const struct function *function)
+{
+    static const char *const headers[] = {"/usr/include/*", "*/include/c++/*", "*/lib/gcc/*/include/*",
+                                          "*/lib/clang/*/include/*", NULL};
+    static const char *const symbols[] = {"_ZS[tabsiod]*",  "_ZNS[tabsiod]*",  "_ZN[KRO]S[tabsiod]*",
+                                          "_ZN9__gnu_cxx*", "_ZNK9__gnu_cxx*", NULL};
+    return *function->file ? matches_any(function->file, headers) : matches_any(function->mangled_name, symbols);
+}
+
+/* A function that is inlined in some places would show too few visits. */
+static bool is_recorded(const struct function *function)
+{
+    if (function->is_generated)
+        return false;
+    enum filter_verdict verdict = FILTER_SILENT;
+    if (process.filter)
+        verdict = filter_apply(process.filter, function->name, function->mangled_name, function->file);
+    return verdict == FILTER_INCLUDES ||
+           (verdict == FILTER_SILENT && !function->is_partly_inlined && !is_library_code(function));
+}
+
+static struct region describe(const struct function *function)
+{
+    return (struct region){.name = function->name,
+                           .mangled_name = function->mangled_name,
+                           .file = function->file,
+                           .begin_line = function->begin_line,
+                           .end_line = function->end_line,
+                           .paradigm = PARADIGM_COMPILER,
+                           .role = ROLE_FUNCTION};
+}
+
+/* Without a symbol the name comes from the address, and is good until the next call. */
+static void identify(struct module *module, uintptr_t address, struct function *function)
+{
+    if (module && module->binary && binary_find_function(module->binary, address - module->bias, function))
+        return;
+    static char name[128];
+    snprintf(name, sizeof name, "%.100s+0x%lx", module ? base_name(module->path) : "",
+             address - (module ? module->bias : 0));
+    *function = (struct function){name, name, ""};
+    if (module && !module->has_warned && process.transport.rank == 0)
+        print_diagnostic("warning: %s has no symbols, so its functions are named by address. Do not strip it.",
+                         module->path);
+    if (module)
+        module->has_warned = true;
+}
+
+static void decide(void *context)
+{
+    static const char *const allocators[] = {"malloc",   "calloc",        "realloc",        "free",
+                                             "memalign", "aligned_alloc", "posix_memalign", NULL};
+    struct lookup *lookup = context;
+    struct function function;
+    identify(lookup->module, lookup->address, &function);
+    lookup->region = is_recorded(&function) ? define_region(&arena, describe(&function)) : NULL;
+    if (lookup->region)
+        lookup->region->is_allocator = matches_any(function.name, allocators);
+}
+
+struct measured_region *find_function_region(struct recorder *recorder, uintptr_t address)
+{
+    (void)recorder;
+    /* A hook's return address may be the first byte after the function. */
+    struct lookup lookup = {lock_module_at(address - 1), address - 1};
+    uint32_t known = lookup.module ? id_map_get(&lookup.module->known_code, address) : NO_ID;
+    if (known != NO_ID) {
+        lookup.region = decisions[known];
+    } else {
+        call_on_large_stack(decide, &lookup);
+        if (lookup.module) {
+            id_map_put(&lookup.module->known_code, address, (uint32_t)arrlenu(decisions));
+            arrput(decisions, lookup.region);
+        }
+    }
+    unlock_process();
+    return lookup.region;
+}
+
+static void name_deferred(void *context)
+{
+    struct lookup *lookup = context;
+    struct function function;
+    identify(lookup->module, lookup->address, &function);
+    redefine_region(&arena, lookup->region, describe(&function));
+}
+
+static void name_deferred_functions(void)
+{
+    for_each_linked (struct measured_region, region, &all_regions) {
+        if (region->unnamed_code) {
+            struct lookup lookup = {lock_module_at(region->unnamed_code), region->unnamed_code, region};
+            call_on_large_stack(name_deferred, &lookup);
+            unlock_process();
+        }
+    }
+}
+
+struct measured_region *defer_function_region(struct recorder *recorder, uintptr_t address)
+{
+    static struct finisher finisher = {name_deferred_functions};
+    measurement_add_finisher(&finisher);
+    struct measured_region *region = define_region(&recorder->arena, describe(&(struct function){"unnamed function"}));
+    if (region)
+        region->unnamed_code = address - 1;
+    return region;
+}

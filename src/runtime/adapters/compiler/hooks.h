@@ -1,0 +1,15 @@
+/* What instrumented functions call on entry and return. */
+#pragma once
+
+#include "runtime/adapters/compiler/module_link.h"
+
+/* hooks.c has the fast paths. */
+struct hooks hooks_for_mode(unsigned mode);
+
+/* slow_hooks.c has the rest. `slot` holds the function's return address, and `site` is where the hook returns to. */
+void enter_function_slowly(uintptr_t site, const uintptr_t *slot, unsigned tag);
+void leave_function_slowly(uintptr_t site, const uintptr_t *slot, bool may_patch);
+
+/* The same for GCC's hooks, from the stack pointer that they were called with. */
+void enter_hook_slowly(const uintptr_t *stack);
+void leave_hook_slowly(const uintptr_t *stack);

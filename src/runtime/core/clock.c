@@ -1,0 +1,118 @@
+#include "runtime/core/clock.h"
+
+#include <cpuid.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/containers.h"
+#include "base/files.h"
+
+#define CLOCK_SOURCES "/sys/devices/system/clocksource/clocksource0/"
+
+enum { NANOSECONDS_PER_SECOND = 1000000000, INVARIANT_TSC_LEAF = 7, INVARIANT_TSC_BIT = 1 << 8 };
+
+struct reading {
+    uint64_t ticks, nanoseconds;
+};
+
+static bool uses_cycle_counter;
+static struct reading at_start;
+static uint64_t start_date;
+
+static uint64_t read_nanoseconds(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * NANOSECONDS_PER_SECOND + (uint64_t)now.tv_nsec;
+}
+
+uint64_t read_system_clock(void)
+{
+    return read_nanoseconds(CLOCK_MONOTONIC);
+}
+
+bool clock_is_cycle_counter(void)
+{
+    return uses_cycle_counter;
+}
+
+uint64_t clock_now(void)
+{
+    return uses_cycle_counter ? read_cycle_counter() : read_system_clock();
+}
+
+static char *read_short_file(const char *path)
+{
+    size_t size;
+    struct error ignored;
+    char *text = read_file(path, 4096, &size, &ignored);
+    return text ? text : copy_text("");
+}
+
+/* Hypervisors may hide the processor's flag, and the kernel withdraws a counter that it has caught out. */
+static bool cycle_counter_is_invariant(void)
+{
+    unsigned eax, ebx, ecx, edx = 0;
+    __get_cpuid(0x80000000U + INVARIANT_TSC_LEAF, &eax, &ebx, &ecx, &edx);
+    char *current = read_short_file(CLOCK_SOURCES "current_clocksource");
+    char *available = read_short_file(CLOCK_SOURCES "available_clocksource");
+    bool invariant =
+        strcmp(current, "tsc\n") == 0 || ((edx & INVARIANT_TSC_BIT) && (!*available || strstr(available, "tsc ")));
+    free(current);
+    free(available);
+    return invariant;
+}
+
+/* The tightest of a few tries, in case one is interrupted. */
+static struct reading read_both_clocks(void)
+{
+    struct reading best = {0};
+    uint64_t shortest = UINT64_MAX;
+    for (int attempt = 0; attempt < 5; attempt++) {
+        uint64_t before = clock_now(), nanoseconds = read_system_clock(), duration = clock_now() - before;
+        if (duration < shortest) {
+            shortest = duration;
+            best = (struct reading){before + duration / 2, nanoseconds};
+        }
+    }
+    return best;
+}
+
+void clock_start(enum timer wanted)
+{
+    uses_cycle_counter = wanted == TIMER_CYCLE_COUNTER && cycle_counter_is_invariant();
+    start_date = read_nanoseconds(CLOCK_REALTIME);
+    at_start = read_both_clocks();
+}
+
+uint64_t clock_ticks_per_second(void)
+{
+    struct reading now = read_both_clocks();
+    if (!uses_cycle_counter || now.nanoseconds <= at_start.nanoseconds || now.ticks <= at_start.ticks)
+        return NANOSECONDS_PER_SECOND;
+    return (uint64_t)((unsigned __int128)(now.ticks - at_start.ticks) * NANOSECONDS_PER_SECOND /
+                      (now.nanoseconds - at_start.nanoseconds));
+}
+
+uint64_t clock_start_date(void)
+{
+    return start_date;
+}
+
+/* Containers on one machine have one boot id, but may shift the system clock in a time namespace. */
+uint64_t clock_identity(void)
+{
+    char *boot = read_short_file("/proc/sys/kernel/random/boot_id"), host[256] = "";
+    if (!*boot)
+        gethostname(host, sizeof host - 1);
+    struct stat time_namespace = {0};
+    if (!uses_cycle_counter)
+        stat("/proc/self/ns/time", &time_namespace);
+    char *text = format_text("%s %s %d %lu", boot, host, uses_cycle_counter, time_namespace.st_ino);
+    uint64_t identity = stbds_hash_string(text, 0);
+    free(text);
+    free(boot);
+    return identity;
+}

@@ -1,0 +1,185 @@
+#include "runtime/core/directory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/memory.h"
+#include "format/otf2/archive_writer.h"
+#include "runtime/core/clock.h"
+
+#define UNNAMED "scorep-measurement-tmp"
+
+enum { LOCK_TRIES = 2000, LOCK_PAUSE_NS = 1000000 };
+
+static char *path, *parent;
+static bool is_named;
+static int in_use_mark = -1; /* a locked descriptor of the directory */
+
+/* Captured at start-up, since the program may change its environment and working directory. */
+static struct text {
+    char *bytes;
+    size_t size;
+} settings_text, filter_text;
+
+static char *stamped(const char *prefix, const char *name, time_t when)
+{
+    struct tm local;
+    char date[32];
+    strftime(date, sizeof date, "%Y%m%d_%H%M", localtime_r(&when, &local));
+    return format_text("%s%s-%s_%" PRIu64, prefix, name, date, clock_now());
+}
+
+static bool check_place(const struct settings *settings, struct error *error)
+{
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
+    if (exists && !S_ISDIR(status.st_mode))
+        return failure(error, "%s exists and is not a directory", path);
+    if (exists && is_named && !settings->overwrite_experiment)
+        return failure(error, "%s exists, and SCOREP_OVERWRITE_EXPERIMENT_DIRECTORY is false", path);
+    if ((!exists && errno != ENOENT) || access(parent, W_OK | X_OK) != 0)
+        return failure(error, "%s: %s", exists ? parent : path, strerror(errno));
+    const char *name = base_name(path);
+    if (!*name || strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
+        return failure(error, "SCOREP_EXPERIMENT_DIRECTORY='%s' must end in a name", settings->experiment_directory);
+    return true;
+}
+
+static char *absolute_path(const char *name, struct error *error)
+{
+    char *start = *name == '/' ? copy_text("") : getcwd(NULL, 0);
+    if (!start) {
+        error_format(error, "the working directory: %s", strerror(errno));
+        return NULL;
+    }
+    char *absolute = format_text("%s%s%s", start, strlen(start) > 1 ? "/" : "", name);
+    free(start);
+    for (size_t length = strlen(absolute); length > 1 && absolute[length - 1] == '/';)
+        absolute[--length] = '\0';
+    return absolute;
+}
+
+bool directory_plan(const struct settings *settings, struct error *error)
+{
+    is_named = *settings->experiment_directory;
+    path = absolute_path(is_named ? settings->experiment_directory : UNNAMED, error);
+    parent = path ? directory_name(path) : NULL;
+    if (!path || !check_place(settings, error))
+        return failure_in(error, "cannot create the experiment directory");
+
+    FILE *stream = open_memstream(&settings_text.bytes, &settings_text.size);
+    if (stream) {
+        settings_write(settings, stream);
+        fclose(stream);
+    }
+    if (*settings->filter_file)
+        filter_text.bytes = read_file(settings->filter_file, SIZE_MAX, &filter_text.size, error);
+    return true;
+}
+
+char *directory_provisional_prefix(const char *host)
+{
+    return format_text("%s/scorep-early-%s-%d-", parent, host, getpid());
+}
+
+/* Where the file system has no locks, the directory counts as free. */
+static int lock_directory(const char *directory, int tries, bool *is_taken)
+{
+    int descriptor = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    while ((*is_taken = descriptor >= 0 && flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) &&
+           --tries)
+        nanosleep(&(struct timespec){0, LOCK_PAUSE_NS}, NULL);
+    return descriptor;
+}
+
+static bool move_aside(struct error *error)
+{
+    struct stat status;
+    if (lstat(path, &status) != 0)
+        return true;
+    bool is_in_use;
+    close(lock_directory(path, 1, &is_in_use));
+    if (is_in_use) {
+        char *planned = path;
+        path = format_text("%s-%d-%" PRIu64, planned, getpid(), clock_now());
+        if (is_named)
+            print_diagnostic("a running job is using %s, so this one writes to %s", planned, path);
+        free(planned);
+        return true;
+    }
+    char *aside = is_named ? stamped(path, "", status.st_mtime) : stamped(parent, "/scorep-failed", status.st_mtime);
+    bool moved = rename(path, aside) == 0 || errno == ENOENT ||
+                 failure(error, "cannot rename %s to %s: %s", path, aside, strerror(errno));
+    free(aside);
+    return moved;
+}
+
+static bool make_directory(const char *directory, struct error *error)
+{
+    return mkdir(directory, 0755) == 0 || failure(error, "cannot create %s: %s", directory, strerror(errno));
+}
+
+static bool write_text(const char *name, struct text text, struct error *error)
+{
+    char *file_path = format_text("%s/%s", path, name);
+    bool written = write_file(file_path, text.bytes, text.size, error);
+    free(file_path);
+    return written;
+}
+
+static bool write_manifest(const struct settings *settings, struct error *error)
+{
+    char *profile = format_text("- `%s.cubex`: the call-path profile (CUBE4)\n", settings->profile_base_name);
+    char *text = format_text(
+        "# Experiment directory\n\nWritten by Partitur " PARTITUR_VERSION ". After a complete run it holds:\n\n"
+        "- `scorep.cfg`: the settings of the measurement\n%s%s%s",
+        filter_text.bytes ? "- `scorep.filter`: a copy of the filter file\n" : "", settings->profiling ? profile : "",
+        settings->tracing ? "- `traces.otf2`, `traces.def` and `traces/`: the event trace (OTF2)\n" : "");
+    bool written = write_text("MANIFEST.md", (struct text){text, strlen(text)}, error);
+    free(text);
+    free(profile);
+    return written;
+}
+
+const char *directory_create(const struct settings *settings, struct error *error)
+{
+    /* Jobs that start at once take turns, so that none finds another's directory before it is marked. */
+    bool is_taken;
+    int turn = lock_directory(parent, LOCK_TRIES, &is_taken);
+    bool created = move_aside(error) && make_directory(path, error);
+    if (created)
+        in_use_mark = lock_directory(path, 1, &is_taken);
+    close(turn);
+
+    char *traces = format_text("%s/" TRACE_NAME, path);
+    created = created && (!settings->tracing || make_directory(traces, error)) && write_manifest(settings, error) &&
+              write_text("scorep.cfg", settings_text, error) &&
+              (!filter_text.bytes || write_text("scorep.filter", filter_text, error));
+    free(traces);
+    return created ? path : NULL;
+}
+
+const char *directory_finish(void)
+{
+    if (is_named)
+        return path;
+    char *final = stamped(parent, "/scorep", time(NULL));
+    if (rename(path, final) == 0)
+        return final;
+    print_diagnostic("cannot rename %s to %s: %m", path, final);
+    free(final);
+    return path;
+}
+
+void directory_abandon(void)
+{
+    close(in_use_mark);
+    in_use_mark = -1;
+}

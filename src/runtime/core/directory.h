@@ -1,0 +1,19 @@
+/* The experiment directory, by Score-P's rules. An earlier one is renamed, never deleted. */
+#pragma once
+
+#include "model/settings.h"
+
+/* Fixes the place, relative to the present working directory, and fails if it cannot be used. Changes nothing. */
+bool directory_plan(const struct settings *settings, struct error *error);
+
+/* A prefix for files beside the planned directory that no other process uses. To be freed. */
+char *directory_provisional_prefix(const char *host);
+
+/* One process of a run calls this. Returns the path; it is not the planned one if a running job is using that. */
+const char *directory_create(const struct settings *settings, struct error *error);
+
+/* The same process calls this when the results are written. Returns the final path. */
+const char *directory_finish(void);
+
+/* In the child of a fork, which must not keep the directory marked as in use. */
+void directory_abandon(void);

@@ -1,0 +1,97 @@
+#include "runtime/core/events.h"
+
+#include <signal.h>
+#include <string.h>
+
+#include "runtime/core/process.h"
+
+static uint64_t later_than(uint64_t time, uint64_t other)
+{
+    return time > other ? time : other + 1;
+}
+
+uint64_t make_trace_room(struct recorder *recorder, uint64_t time)
+{
+    struct trace_buffer *trace = &recorder->trace;
+    time = later_than(time, trace->last_time);
+    if (trace_extend(trace))
+        return time;
+
+    trace_flush(trace);
+    uint64_t end = later_than(recorder_now(recorder), time);
+    trace->next = encode_record(trace_begin_event(trace, time), RECORD_BUFFER_FLUSH, &end);
+    struct node *flush = child_for_region(recorder, recorder->top->node, builtin_regions.buffer_flush);
+    if (flush)
+        count_visit(flush, end - time);
+    process.has_flushed = true;
+    return end;
+}
+
+bool make_frame_room(struct recorder *recorder)
+{
+    size_t count = (size_t)(recorder->last_frame - recorder->frames) + 1;
+    struct frame *frames = arena_allocate(&recorder->arena, 2 * count * sizeof *frames);
+    if (!frames) {
+        warn_of_missing_memory();
+        return false;
+    }
+    memcpy(frames, recorder->frames, count * sizeof *frames);
+    recorder->top = frames + (recorder->top - recorder->frames);
+    recorder->frames = frames;
+    recorder->last_frame = frames + 2 * count - 1;
+    return true;
+}
+
+bool enter_context(struct recorder *recorder, struct node *node)
+{
+    if (!node || (recorder->top == recorder->last_frame && !make_frame_room(recorder)))
+        return false;
+    push_frame(recorder, node, lasting_slot);
+    return true;
+}
+
+void leave_frames_above(struct recorder *recorder, const struct frame *frame, uint64_t time)
+{
+    while (recorder->top > frame)
+        if (recorder->top->node->kind == NODE_CONTEXT || recorder->top->node->kind == NODE_CONTINUED)
+            recorder->top--;
+        else
+            leave_top_frame(recorder, time);
+}
+
+static bool is_on_stack(const stack_t *stack, const uintptr_t *slot)
+{
+    return (uintptr_t)slot - (uintptr_t)stack->ss_sp < stack->ss_size;
+}
+
+/* A signal stack may lie anywhere, so addresses say nothing across its border. */
+static bool is_dead(const struct frame *frame, const uintptr_t *slot, bool is_returning, const stack_t *signal_stack)
+{
+    if (is_on_stack(signal_stack, frame->slot) != is_on_stack(signal_stack, slot))
+        return is_on_stack(signal_stack, frame->slot);
+    if (frame->slot == slot)
+        return !is_returning;
+    return frame->slot < slot || *frame->slot != frame->return_address;
+}
+
+void leave_dead_frames(struct recorder *recorder, const uintptr_t *slot, bool is_returning)
+{
+    stack_t signal_stack = {0};
+    sigaltstack(NULL, &signal_stack);
+    const struct frame *survivor = recorder->top;
+    for (const struct frame *frame = recorder->top; frame > recorder->frames; frame--) {
+        if (frame->slot == lasting_slot)
+            continue;
+        if (is_dead(frame, slot, is_returning, &signal_stack)) {
+            survivor = frame - 1;
+            continue;
+        }
+        if (frame->slot == slot && frame < survivor)
+            survivor = frame;
+        break;
+    }
+    bool was_told = detours_of(recorder) & DETOUR_UNWOUND;
+    if (was_told)
+        atomic_fetch_and(&recorder->detours, ~DETOUR_UNWOUND);
+    leave_frames_above(recorder, survivor, was_told ? recorder->unwound_at : recorder_now(recorder));
+}

@@ -1,0 +1,240 @@
+#include "runtime/core/measurement.h"
+
+#include <errno.h>
+#include <fenv.h>
+#include <pthread.h>
+#include <setjmp.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/memory.h"
+#include "runtime/core/clock_sync.h"
+#include "runtime/core/directory.h"
+#include "runtime/core/events.h"
+#include "runtime/core/machine.h"
+#include "runtime/core/process.h"
+#include "runtime/core/results.h"
+#include "runtime/core/snapshot.h"
+
+#pragma weak expects_mpi
+
+enum { MOST_TRACED_ARGUMENTS = 1000, LONGEST_TRACED_ARGUMENT = 4096 };
+
+static enum { NOT_STARTED, RUNNING, OVER } phase;
+static uint64_t begin_time;
+static struct chain finishers;
+static struct outputs outputs; /* rank 0's wishes hold for all, or the ranks would wait for each other for ever */
+static jmp_buf out_of_memory;
+
+static void stop_at_start(const struct error *error)
+{
+    print_diagnostic("%s", error->message);
+    _exit(EXIT_FAILURE);
+}
+
+static bool wants_directory(void)
+{
+    return process.settings.profiling || process.settings.tracing || process.settings.force_config_files;
+}
+
+/* Only the process that creates the directory warns, so that a thousand ranks do not. */
+static const char *create_directory(struct error *error)
+{
+    settings_read(&(struct settings){0}, true, error);
+    return wants_directory() ? directory_create(&process.settings, error) : "";
+}
+
+static void trace_program_begin(struct recorder *recorder, int argc, char **argv)
+{
+    uint32_t count = argc - 1 < MOST_TRACED_ARGUMENTS ? (uint32_t)argc - 1 : MOST_TRACED_ARGUMENTS;
+    uint32_t *strings = allocate(count + 1, sizeof *strings);
+    for (uint32_t i = 0; i <= count; i++) {
+        char *text = format_text("%.*s", LONGEST_TRACED_ARGUMENT, argv[i]);
+        strings[i] = string_pool_id(&process.event_strings, text);
+        free(text);
+    }
+    uint8_t *at = trace_begin_event(&recorder->trace, begin_time);
+    recorder->trace.next = encode_program_begin(at, strings[0], count, strings + 1);
+    free(strings);
+}
+
+static void abandon_in_child(void)
+{
+    phase = OVER;
+    recorders_abandon();
+    directory_abandon();
+}
+
+static bool prepare(struct error *error)
+{
+    struct settings *settings = &process.settings;
+    if (!settings_read(settings, false, error))
+        return false;
+    settings->machine_name = copy_text(settings->machine_name);
+    settings->profile_base_name = copy_text(settings->profile_base_name);
+    if (*settings->filter_file && !(process.filter = filter_read(settings->filter_file, error)))
+        return failure_in(error, "SCOREP_FILTERING_FILE cannot be used");
+    if (wants_directory() && !directory_plan(settings, error))
+        return false;
+
+    machine_start();
+    clock_start(settings->timer);
+    gethostname(process.host, sizeof process.host - 1);
+    process.mode = (settings->profiling ? MODE_PROFILE : 0) | (settings->tracing ? MODE_TRACE : 0) |
+                   (clock_is_cycle_counter() ? 0 : MODE_SYSTEM_CLOCK);
+    outputs = (struct outputs){settings->profiling, settings->tracing};
+    if (settings->tracing) {
+        trace_pool_start(settings->total_memory);
+        process.provisional_prefix = directory_provisional_prefix(process.host);
+    }
+    return &expects_mpi || (process.directory = create_directory(error));
+}
+
+void measurement_start(int argc, char **argv, char **environment)
+{
+    (void)environment;
+    if (phase != NOT_STARTED)
+        return;
+    phase = RUNNING;
+    int saved_errno = errno;
+    struct error error;
+    if (!prepare(&error))
+        stop_at_start(&error);
+    pthread_atfork(NULL, NULL, abandon_in_child);
+
+    if (outputs.profile || outputs.trace) {
+        char **words = argc > 0 ? argv : (char *[]){"program"};
+        int count = argc > 0 ? argc : 1;
+        string_pool_id(&process.event_strings, "");
+        if (!define_builtin_regions(words[0], (uint32_t)count - 1) || !recorders_start())
+            stop_at_start(&(struct error){"there is no memory for the measurement"});
+        begin_time = current_recorder->frames[0].entered;
+        process.clock_offsets[0].time = begin_time;
+        if (outputs.trace)
+            trace_program_begin(current_recorder, count, words);
+    }
+    errno = saved_errno;
+}
+
+void measurement_join(struct transport transport)
+{
+    process.transport = transport;
+    process.is_mpi_rank = true;
+    struct error error;
+    const char *directory = "";
+    if (transport.rank == 0 && !(directory = process.directory ? process.directory : create_directory(&error)))
+        stop_at_start(&error);
+
+    char *message = format_text("%d%d%s", outputs.profile, outputs.trace, directory);
+    size_t size = strlen(message) + 1;
+    char *agreed = transport_broadcast(&transport, message, &size);
+    if (strncmp(agreed, message, 2) != 0) {
+        error_format(&error,
+                     "rank %u: SCOREP_ENABLE_PROFILING or SCOREP_ENABLE_TRACING differs from rank 0's. The launcher "
+                     "must pass them to all hosts, as scan or mpirun -x does.",
+                     transport.rank);
+        stop_at_start(&error);
+    }
+    free(message);
+    process.directory = agreed + 2;
+    if (outputs.trace && access(process.directory, W_OK) != 0) {
+        error_format(&error, "rank %u on %s cannot write its trace to %s: %s. All hosts must share that directory.",
+                     transport.rank, process.host, process.directory, strerror(errno));
+        stop_at_start(&error);
+    }
+    if (outputs.trace)
+        process.clock_offsets[0] = measure_clock_offset(&transport);
+}
+
+void measurement_add_finisher(struct finisher *finisher)
+{
+    if (!atomic_exchange(&finisher->is_added, true))
+        chain_add(&finishers, &finisher->link);
+}
+
+/* Returns the time of the last event. */
+static uint64_t close_recorders(void)
+{
+    recorders_stop();
+    uint64_t end = clock_now();
+    for_each_linked (struct finisher, finisher, &finishers)
+        finisher->finish();
+    for_each_linked (struct recorder, recorder, &all_recorders) {
+        leave_frames_above(recorder, recorder->frames, end);
+        end = recorder->trace.last_time > end ? recorder->trace.last_time : end;
+        if (recorder->link.id == 0) {
+            TRACE(recorder, end, PROGRAM_END, UNKNOWN_EXIT_STATUS);
+            end = recorder->trace.last_time > end ? recorder->trace.last_time : end;
+            count_visit(recorder->frames[0].node, end - begin_time);
+        }
+        if (outputs.trace)
+            trace_close(&recorder->trace);
+    }
+    return end;
+}
+
+static void finish(bool with_others)
+{
+    struct error error;
+    if (!process.directory && !(process.directory = create_directory(&error))) {
+        print_diagnostic("%s. The measurement is lost.", error.message);
+        return;
+    }
+    if (!outputs.profile && !outputs.trace) {
+        if (wants_directory() && process.transport.rank == 0)
+            directory_finish();
+        return;
+    }
+
+    uint64_t end = close_recorders();
+    bool is_complete = with_others || process.transport.size == 1;
+    process.clock_offsets[1] = (struct clock_offset){end + 1, process.clock_offsets[0].offset};
+    if (outputs.trace && with_others)
+        process.clock_offsets[1] = measure_clock_offset(&process.transport);
+    struct byte_writer piece = {0};
+    take_snapshot(&piece, begin_time, end);
+    if (piece.failed)
+        longjmp(out_of_memory, 1);
+    if (is_complete)
+        write_results(&piece, outputs);
+    else
+        write_own_piece(&piece);
+    byte_writer_free(&piece);
+}
+
+static void give_up(void)
+{
+    longjmp(out_of_memory, 1);
+}
+
+bool measurement_finish(bool with_others)
+{
+    if (phase != RUNNING)
+        return true;
+    phase = OVER;
+    /* The program may have asked for traps on floating-point results that are harmless here. */
+    fenv_t environment;
+    feholdexcept(&environment);
+    volatile bool finished = false;
+    if (setjmp(out_of_memory) == 0) {
+        out_of_memory_handler = give_up;
+        finish(with_others);
+        finished = true;
+    } else {
+        print_diagnostic("rank %u: there is not enough memory to write the results", process.transport.rank);
+    }
+    out_of_memory_handler = NULL;
+    fesetenv(&environment);
+    return finished;
+}
+
+static void finish_at_exit(void)
+{
+    measurement_finish(false);
+}
+
+/* The numbers matter in a static executable, where ours must come before and after all of the program's. */
+__attribute__((used, section(".init_array.00010"))) static __typeof__(measurement_start) *const first =
+    measurement_start;
+__attribute__((used, section(".fini_array.00010"))) static __typeof__(finish_at_exit) *const last = finish_at_exit;

@@ -1,0 +1,29 @@
+/* The life of a measurement in one process: from before the first constructor to after the last destructor. */
+#pragma once
+
+#include "runtime/core/api.h"
+#include "runtime/core/chain.h"
+#include "transport/transport.h"
+
+/* Does nothing the second time. Ends the process if a setting, the filter or the directory cannot be used. */
+void measurement_start(int argc, char **argv, char **environment) RUNTIME_API(start);
+
+/* Makes this process a rank of a parallel run. Collective; the caller's recorder must be busy. */
+void measurement_join(struct transport transport) RUNTIME_API(measurement_join);
+
+/* Stops recording and writes the results; does nothing the second time. Collective if `with_others`; otherwise a rank
+ * leaves its piece in the directory. False if this rank had to give up, and the others still wait for it. */
+bool measurement_finish(bool with_others) RUNTIME_API(measurement_finish);
+
+/* Adapters' last work, done when recording has stopped and before the piece is made. */
+struct finisher {
+    void (*finish)(void);
+    struct link link;
+    atomic_bool is_added;
+};
+
+/* Any thread may call it, any number of times. */
+void measurement_add_finisher(struct finisher *finisher) RUNTIME_API(measurement_add_finisher);
+
+/* The MPI adapter defines this. It tells that the directory is for rank 0 to create. */
+extern const bool expects_mpi RUNTIME_API(expects_mpi);

@@ -1,0 +1,36 @@
+/* What the whole process knows about its measurement. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "format/filter.h"
+#include "format/otf2/location_writer.h"
+#include "model/settings.h"
+#include "runtime/core/api.h"
+#include "transport/transport.h"
+
+extern struct measured_process {
+    struct settings settings;
+    uint8_t mode; /* bits of enum recording_mode */
+    struct transport transport;
+    bool is_mpi_rank;
+    char host[256];
+
+    _Atomic(const char *) directory; /* absolute; NULL while an MPI program has not called MPI_Init */
+    const char *provisional_prefix;  /* of trace files that are written before then */
+    struct clock_offset clock_offsets[2];
+    atomic_bool has_flushed;
+
+    /* Under lock_process. */
+    struct filter *filter;
+    struct definitions definitions; /* groups, communicators and what builds on them */
+    struct string_pool event_strings;
+} process RUNTIME_API(process);
+
+static inline uint64_t trace_id(uint32_t location)
+{
+    return pair_key(location, process.transport.rank);
+}
+
+/* Says, once, that some calls go unrecorded. */
+void warn_of_missing_memory(void);

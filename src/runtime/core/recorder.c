@@ -1,0 +1,161 @@
+#include "runtime/core/recorder.h"
+
+#include <limits.h>
+#include <pthread.h>
+#include <sys/auxv.h>
+#include <time.h>
+
+#include "runtime/core/events.h"
+#include "runtime/core/process.h"
+
+enum { FIRST_FRAME_COUNT = 64, PAUSE_NS = 200000, MOST_PAUSES = 100000 };
+
+static struct recorder unborn = {RECORDER_UNBORN}, closed = {RECORDER_CLOSED};
+_Thread_local struct recorder *current_recorder = &unborn;
+
+struct chain all_recorders;
+const uintptr_t *lasting_slot;
+
+static struct node *program_node;
+static atomic_bool is_recording;
+static pthread_key_t thread_end_key;
+static atomic_uintptr_t replaced_code_begin = UINTPTR_MAX, replaced_code_end;
+
+static struct recorder *new_recorder(void)
+{
+    struct arena arena = {0};
+    struct recorder *recorder = arena_allocate(&arena, sizeof *recorder);
+    struct frame *frames = arena_allocate(&arena, FIRST_FRAME_COUNT * sizeof *frames);
+    if (!recorder || !frames || (process.settings.tracing && !trace_open(&recorder->trace)))
+        return NULL;
+    recorder->state = RECORDER_BUSY;
+    recorder->mode = process.mode;
+    recorder->top = recorder->frames = frames;
+    recorder->last_frame = frames + FIRST_FRAME_COUNT - 1;
+    recorder->arena = arena;
+    chain_add(&all_recorders, &recorder->link);
+    recorder->trace.location = recorder->link.id;
+    /* The arena's first block has room for it. */
+    frames[0] = (struct frame){new_root_node(recorder, program_node), lasting_slot, *lasting_slot, clock_now()};
+    return recorder;
+}
+
+/* The program's own destructors for thread-specific data run in the same rounds, so we wait for the last. */
+static void end_thread(void *round)
+{
+    if ((uintptr_t)round < PTHREAD_DESTRUCTOR_ITERATIONS - 1) {
+        pthread_setspecific(thread_end_key, (char *)round + 1);
+        return;
+    }
+    struct recorder *recorder = recorder_acquire();
+    current_recorder = &closed;
+    if (recorder) {
+        leave_frames_above(recorder, recorder->frames, recorder_now(recorder));
+        recorder_release(recorder);
+    }
+}
+
+bool recorders_start(void)
+{
+    /* These bytes lie above the main thread's stack, which is the highest, and never change. */
+    lasting_slot = (const uintptr_t *)((getauxval(AT_RANDOM) + sizeof(uintptr_t) - 1) & -sizeof(uintptr_t));
+    struct recorder *recorder = pthread_key_create(&thread_end_key, end_thread) == 0 ? new_recorder() : NULL;
+    if (!recorder)
+        return false;
+    snprintf(recorder->name, sizeof recorder->name, "Master thread");
+    program_node = recorder->frames[0].node;
+    current_recorder = recorder;
+    recorder_release(recorder);
+    is_recording = true;
+    return true;
+}
+
+struct recorder *recorder_begin_thread(const char *role)
+{
+    if (!is_recording)
+        return NULL;
+    current_recorder = &closed; /* a signal handler must not begin the thread a second time */
+    struct recorder *recorder = new_recorder();
+    if (!recorder) {
+        warn_of_missing_memory();
+        return NULL;
+    }
+    snprintf(recorder->name, sizeof recorder->name, "%s thread %u", role, recorder->link.id);
+    /* recorders_stop may have missed it. */
+    if (!is_recording) {
+        set_state(recorder, RECORDER_CLOSED);
+        return NULL;
+    }
+    enter_context(recorder, context_node(recorder, builtin_regions.threads));
+    pthread_setspecific(thread_end_key, (void *)1);
+    current_recorder = recorder;
+    return recorder;
+}
+
+struct recorder *recorder_acquire_slowly(void)
+{
+    struct recorder *recorder = current_recorder;
+    if (state_of(recorder) == RECORDER_UNBORN)
+        return recorder_begin_thread("Orphan");
+    if (state_of(recorder) != RECORDER_FREE)
+        return NULL;
+    set_state(recorder, RECORDER_BUSY);
+    if (detours_of(recorder) & DETOUR_STOP) {
+        set_state(recorder, RECORDER_CLOSED);
+        return NULL;
+    }
+    if (detours_of(recorder) & DETOUR_FORGET_CODE) {
+        atomic_fetch_and(&recorder->detours, ~DETOUR_FORGET_CODE);
+        forget_keys(recorder, replaced_code_begin, replaced_code_end);
+    }
+    return recorder;
+}
+
+static void pause_briefly(void)
+{
+    nanosleep(&(struct timespec){0, PAUSE_NS}, NULL);
+}
+
+void recorders_stop(void)
+{
+    is_recording = false;
+    for_each_linked (struct recorder, recorder, &all_recorders)
+        atomic_fetch_or(&recorder->detours, DETOUR_STOP);
+
+    /* A hook has no fence between going busy and looking for detours. The pause lets such a store become visible. */
+    if (atomic_load(&all_recorders.newest)->older)
+        pause_briefly();
+    int pauses = 0;
+    for_each_linked (struct recorder, recorder, &all_recorders)
+        while (recorder != current_recorder && atomic_load(&recorder->state) == RECORDER_BUSY && pauses++ < MOST_PAUSES)
+            pause_briefly();
+    current_recorder = &closed;
+}
+
+void recorders_abandon(void)
+{
+    is_recording = false;
+    current_recorder = &closed;
+}
+
+void recorders_forget_code(uintptr_t begin, uintptr_t end)
+{
+    if (begin < replaced_code_begin)
+        replaced_code_begin = begin;
+    if (end > replaced_code_end)
+        replaced_code_end = end;
+    for_each_linked (struct recorder, recorder, &all_recorders)
+        atomic_fetch_or(&recorder->detours, DETOUR_FORGET_CODE);
+}
+
+void recorder_note_unwinding(void)
+{
+    struct recorder *recorder = current_recorder;
+    if (state_of(recorder) != RECORDER_FREE && state_of(recorder) != RECORDER_BUSY)
+        return;
+    if (!(detours_of(recorder) & DETOUR_UNWOUND))
+        recorder->unwound_at = recorder_now(recorder);
+    atomic_fetch_or(&recorder->detours, DETOUR_UNWOUND);
+    /* A signal handler that jumps out of a hook leaves it busy. */
+    recorder_release(recorder);
+}

@@ -1,0 +1,115 @@
+/* A recorder holds all that one location records: its open calls, call tree and trace. One thread at a time owns it,
+ * so recording needs no lock. */
+#pragma once
+
+#include "runtime/core/clock.h"
+#include "runtime/core/nodes.h"
+#include "runtime/core/trace_buffer.h"
+
+enum recording_mode { MODE_PROFILE = 1, MODE_TRACE = 2, MODE_SYSTEM_CLOCK = 4 };
+
+enum recorder_state {
+    RECORDER_FREE,
+    RECORDER_BUSY,   /* its thread is in the runtime; what interrupts that, or is called by it, is not recorded */
+    RECORDER_CLOSED, /* for good */
+    RECORDER_UNBORN, /* stands in until the thread's first event */
+};
+
+/* Why the next event must leave the fast path. */
+enum detour { DETOUR_STOP = 1, DETOUR_FORGET_CODE = 2, DETOUR_UNWOUND = 4 };
+
+/* An open call. Exceptions and longjmp end calls without telling: a frame is dead once the stack is above its slot, or
+ * the slot no longer holds its return address. */
+struct frame {
+    struct node *node;
+    const uintptr_t *slot;
+    uintptr_t return_address;
+    uint64_t entered;
+};
+
+struct recorder {
+    _Atomic uint8_t state;   /* only the owner writes it */
+    _Atomic uint8_t detours; /* anyone sets them, and the owner clears them */
+    uint8_t mode;
+    struct frame *top, *last_frame;
+    struct trace_buffer trace;
+
+    struct frame *frames; /* the first is the program's */
+    uint64_t unwound_at;
+    struct child_table known_keys; /* leads to flat nodes */
+    struct child_table stand_ins;  /* leads to context and continued nodes */
+    struct arena arena;
+    struct link link; /* its id is the location's index in the process */
+    char name[32];
+};
+
+extern _Thread_local struct recorder *current_recorder RUNTIME_API(current_recorder)
+    __attribute__((tls_model("initial-exec")));
+
+extern struct chain all_recorders;
+
+/* The slot of a frame that outlasts the call that opens it, such as a critical section's. It lies above every stack,
+ * so the frame never looks dead, and ends with the frame below it at the latest. */
+extern const uintptr_t *lasting_slot RUNTIME_API(lasting_slot);
+
+/* Creates the main thread's recorder. Until then, and after a failure, nothing is recorded. */
+bool recorders_start(void);
+
+/* For a thread that starts now. `role` begins its location's name. NULL if nothing can be recorded; else it is busy. */
+struct recorder *recorder_begin_thread(const char *role);
+
+/* Ends recording on all threads, and waits for those that are in the runtime. */
+void recorders_stop(void);
+
+/* In the child of a fork, where the other threads no longer exist. */
+void recorders_abandon(void);
+
+/* Tells all threads that the code at these addresses has been replaced. */
+void recorders_forget_code(uintptr_t begin, uintptr_t end);
+
+/* Notes that the thread has caught an exception or is about to longjmp: frames that turn out dead have ended now. */
+void recorder_note_unwinding(void);
+
+/* The rare cases of recorder_acquire. */
+struct recorder *recorder_acquire_slowly(void) RUNTIME_API(recorder_acquire_slowly);
+
+/* The fences order the state against signal handlers. Other threads read it only in recorders_stop. */
+ALWAYS_INLINE void set_state(struct recorder *recorder, enum recorder_state state)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    atomic_store_explicit(&recorder->state, state, memory_order_release);
+    atomic_signal_fence(memory_order_seq_cst);
+}
+
+ALWAYS_INLINE enum recorder_state state_of(const struct recorder *recorder)
+{
+    return atomic_load_explicit(&recorder->state, memory_order_relaxed);
+}
+
+ALWAYS_INLINE unsigned detours_of(const struct recorder *recorder)
+{
+    return atomic_load_explicit(&recorder->detours, memory_order_relaxed);
+}
+
+/* The thread's recorder, to be released; NULL when this event is not to be recorded. */
+ALWAYS_INLINE struct recorder *recorder_acquire(void)
+{
+    struct recorder *recorder = current_recorder;
+    if (likely(state_of(recorder) == RECORDER_FREE)) {
+        set_state(recorder, RECORDER_BUSY);
+        if (likely(!detours_of(recorder)))
+            return recorder;
+        set_state(recorder, RECORDER_FREE);
+    }
+    return recorder_acquire_slowly();
+}
+
+ALWAYS_INLINE void recorder_release(struct recorder *recorder)
+{
+    set_state(recorder, RECORDER_FREE);
+}
+
+ALWAYS_INLINE uint64_t recorder_now(const struct recorder *recorder)
+{
+    return unlikely(recorder->mode & MODE_SYSTEM_CLOCK) ? read_system_clock() : read_cycle_counter();
+}

@@ -1,0 +1,27 @@
+/* The regions that this process has met. Equal ones may be defined several times, and merge at the end. */
+#pragma once
+
+#include "base/pages.h"
+#include "model/definitions.h"
+#include "runtime/core/api.h"
+#include "runtime/core/chain.h"
+
+struct measured_region {
+    struct link link; /* its id is the one in this process's events */
+    struct region region;
+    uintptr_t unnamed_code; /* of a function that has to wait for its name until it is safe to look */
+    bool is_allocator;      /* the program's own malloc, or one of its kin */
+};
+
+extern struct chain all_regions;
+
+/* Copies the texts into the arena. Takes no lock. NULL when memory has run out. */
+struct measured_region *define_region(struct arena *arena, struct region region) RUNTIME_API(define_region);
+bool redefine_region(struct arena *arena, struct measured_region *measured, struct region region);
+
+/* Regions that stand for the measurement itself. */
+extern struct builtin_regions {
+    struct measured_region *buffer_flush, *program, *threads, *tasks, *collapse;
+} builtin_regions;
+
+bool define_builtin_regions(const char *executable, uint32_t argument_count);

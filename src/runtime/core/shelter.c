@@ -1,0 +1,55 @@
+#include "runtime/core/shelter.h"
+
+#include <errno.h>
+#include <pthread.h>
+
+#include "base/pages.h"
+#include "runtime/core/machine.h"
+#include "runtime/core/spin_lock.h"
+
+enum { LARGE_STACK_SIZE = 32 << 20 };
+
+static struct spin_lock process_lock;
+static struct shelter lock_holder;
+
+void shelter_enter(struct shelter *shelter)
+{
+    shelter->saved_errno = errno;
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &shelter->signal_mask);
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &shelter->cancel_state);
+}
+
+void shelter_leave(const struct shelter *shelter)
+{
+    pthread_setcancelstate(shelter->cancel_state, NULL);
+    pthread_sigmask(SIG_SETMASK, &shelter->signal_mask, NULL);
+    errno = shelter->saved_errno;
+}
+
+void lock_process(void)
+{
+    struct shelter shelter;
+    shelter_enter(&shelter);
+    spin_lock(&process_lock);
+    lock_holder = shelter;
+}
+
+void unlock_process(void)
+{
+    struct shelter shelter = lock_holder;
+    spin_unlock(&process_lock);
+    shelter_leave(&shelter);
+}
+
+void call_on_large_stack(void (*function)(void *), void *argument)
+{
+    static char *stack;
+    if (!stack)
+        stack = pages_allocate(LARGE_STACK_SIZE);
+    if (stack)
+        call_on_stack(function, argument, stack + LARGE_STACK_SIZE);
+    else
+        function(argument);
+}

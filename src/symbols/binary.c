@@ -1,0 +1,146 @@
+#include "symbols/binary.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/containers.h"
+#include "symbols/debug_info.h"
+#include "symbols/names.h"
+#include "symbols/ranges.h"
+
+struct binary {
+    Elf *elf;
+    struct string_pool strings;
+    bool has_read_symbols, has_read_debug_info;
+    Elf_Data *symbol_table;
+    size_t symbol_names; /* the section that holds them */
+    struct address_range *functions;
+    struct debug_info *debug_info;
+};
+
+struct binary *binary_open(const char *path, struct error *error)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) {
+        error_format(error, "cannot read %s: %s", path, strerror(errno));
+        return NULL;
+    }
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP_PRIVATE, NULL);
+    bool usable = elf && elf_kind(elf) == ELF_K_ELF && elf_cntl(elf, ELF_C_FDREAD) == 0;
+    close(descriptor);
+    if (!usable) {
+        elf_end(elf);
+        error_format(error, "%s is not an ELF file", path);
+        return NULL;
+    }
+    struct binary *binary = allocate(1, sizeof *binary);
+    binary->elf = elf;
+    return binary;
+}
+
+void binary_close(struct binary *binary)
+{
+    debug_info_close(binary->debug_info);
+    elf_end(binary->elf);
+    arrfree(binary->functions);
+    string_pool_free(&binary->strings);
+    free(binary);
+}
+
+static Elf_Data *find_section(Elf *elf, GElf_Word type, size_t *linked_section)
+{
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        if (gelf_getshdr(section, &header) && header.sh_type == type) {
+            *linked_section = header.sh_link;
+            return elf_getdata(section, NULL);
+        }
+    }
+    return NULL;
+}
+
+static void read_symbols(struct binary *binary)
+{
+    binary->has_read_symbols = true;
+    binary->symbol_table = find_section(binary->elf, SHT_SYMTAB, &binary->symbol_names);
+    if (!binary->symbol_table)
+        binary->symbol_table = find_section(binary->elf, SHT_DYNSYM, &binary->symbol_names);
+    GElf_Sym symbol;
+    for (int index = 0; binary->symbol_table && gelf_getsym(binary->symbol_table, index, &symbol); index++) {
+        /* Among aliases a global name wins. The index is in the low half of the item. */
+        uint64_t item = (uint64_t)(GELF_ST_BIND(symbol.st_info) != STB_GLOBAL) << 32 | (uint32_t)index;
+        if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_shndx != SHN_UNDEF && symbol.st_size > 0)
+            arrput(binary->functions,
+                   ((struct address_range){symbol.st_value, symbol.st_value + symbol.st_size, item}));
+    }
+    sort_ranges(binary->functions);
+}
+
+static struct debug_info *debug_info(struct binary *binary)
+{
+    if (!binary->has_read_debug_info)
+        binary->debug_info = debug_info_open(binary->elf, &binary->strings);
+    binary->has_read_debug_info = true;
+    return binary->debug_info;
+}
+
+static const char *keep(struct binary *binary, char *text)
+{
+    const char *kept = string_pool_add(&binary->strings, text);
+    free(text);
+    return kept;
+}
+
+bool binary_find_function(struct binary *binary, uint64_t address, struct function *function)
+{
+    if (!binary->has_read_symbols)
+        read_symbols(binary);
+    const struct address_range *range = find_range(binary->functions, address);
+    GElf_Sym entry;
+    if (!range || !gelf_getsym(binary->symbol_table, (int)(uint32_t)range->item, &entry))
+        return false;
+    const char *symbol = elf_strptr(binary->elf, binary->symbol_names, entry.st_name);
+    if (!symbol)
+        return false;
+
+    struct subprogram described;
+    debug_info_find_subprogram(debug_info(binary), range->begin, range->end, &described);
+    *function = (struct function){.is_generated = is_generated_name(symbol)};
+
+    /* A thunk or Fortran's `main` only calls another function. Where that call was inlined, it is that function. */
+    if (is_thunk_name(symbol) || (described.is_fortran && strcmp(symbol, "main") == 0)) {
+        if (!debug_info_find_inlined(debug_info(binary), range->begin, &described))
+            function->is_generated = true;
+        else if (described.is_fortran)
+            symbol = "MAIN__";
+        else if (described.linkage_name)
+            symbol = described.linkage_name;
+    }
+    function->mangled_name = keep(binary, original_symbol_name(symbol));
+    function->name = keep(binary, display_name(function->mangled_name, described.is_fortran ? described.name : NULL));
+    function->file = described.begin.file ? described.begin.file : "";
+    function->begin_line = described.begin.line;
+    function->end_line = described.end_line > described.begin.line ? described.end_line : described.begin.line;
+    function->is_partly_inlined = described.is_partly_inlined;
+    return true;
+}
+
+bool binary_find_line(struct binary *binary, uint64_t address, struct source_line *line)
+{
+    return debug_info_find_line(debug_info(binary), address, line);
+}
+
+const char *binary_soname(struct binary *binary)
+{
+    size_t names;
+    Elf_Data *dynamic = find_section(binary->elf, SHT_DYNAMIC, &names);
+    GElf_Dyn entry;
+    for (int index = 0; dynamic && gelf_getdyn(dynamic, index, &entry); index++)
+        if (entry.d_tag == DT_SONAME)
+            return elf_strptr(binary->elf, names, entry.d_un.d_val);
+    return NULL;
+}

@@ -1,0 +1,34 @@
+/* An executable or shared library on disk: from addresses to functions, files and lines. Addresses are the file's own,
+ * before relocation. Tables are read when first needed. Not thread-safe. */
+#pragma once
+
+#include "base/error.h"
+
+struct binary;
+
+/* The texts last as long as the binary is open. */
+struct function {
+    const char *name, *mangled_name; /* of the original, where the compiler made a clone */
+    const char *file;                /* empty without debug information */
+    int32_t begin_line, end_line;
+    bool is_partly_inlined; /* declared inline, and some of its calls did not stay calls */
+    bool is_generated;      /* by the compiler, with no counterpart in the source */
+};
+
+struct source_line {
+    const char *file;
+    int32_t line;
+};
+
+/* Keeps no descriptor open. */
+struct binary *binary_open(const char *path, struct error *error);
+void binary_close(struct binary *binary);
+
+/* False when no symbol covers the address. */
+bool binary_find_function(struct binary *binary, uint64_t address, struct function *function);
+
+/* The first row of the line table at the address, or else the last one before it. */
+bool binary_find_line(struct binary *binary, uint64_t address, struct source_line *line);
+
+/* NULL unless it is a shared library with one. */
+const char *binary_soname(struct binary *binary);

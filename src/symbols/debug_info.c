@@ -1,0 +1,242 @@
+#include "symbols/debug_info.h"
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+#include <string.h>
+
+#include "base/containers.h"
+#include "symbols/ranges.h"
+
+struct unit {
+    Dwarf_Die skeleton; /* has the addresses and lines */
+    Dwarf_Die contents; /* has the functions; differs under -gsplit-dwarf */
+    bool is_indexed;
+    Dwarf_Die *functions;
+    struct address_range *function_ranges;
+};
+
+struct debug_info {
+    Dwarf *dwarf;
+    struct string_pool *strings;
+    struct unit *units;
+    struct address_range *unit_ranges; /* our own, since Clang writes no .debug_aranges */
+};
+
+static void add_ranges(struct address_range **ranges, Dwarf_Die *die, size_t item)
+{
+    Dwarf_Addr base, begin, end;
+    /* Code that the linker discarded begins at 0. */
+    for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &begin, &end)) > 0;)
+        if (begin > 0 && begin < end)
+            arrput(*ranges, ((struct address_range){begin, end, item}));
+}
+
+struct debug_info *debug_info_open(Elf *elf, struct string_pool *strings)
+{
+    Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+    if (!dwarf)
+        return NULL;
+    struct debug_info *info = allocate(1, sizeof *info);
+    *info = (struct debug_info){dwarf, strings};
+    struct unit unit = {0};
+    for (Dwarf_CU *at = NULL; dwarf_get_units(dwarf, at, &at, NULL, NULL, &unit.skeleton, &unit.contents) == 0;) {
+        if (!unit.contents.addr)
+            unit.contents = unit.skeleton;
+        add_ranges(&info->unit_ranges, &unit.skeleton, arrlenu(info->units));
+        arrput(info->units, unit);
+    }
+    sort_ranges(info->unit_ranges);
+    return info;
+}
+
+void debug_info_close(struct debug_info *info)
+{
+    if (!info)
+        return;
+    for_each (unit, info->units) {
+        arrfree(unit->functions);
+        arrfree(unit->function_ranges);
+    }
+    arrfree(info->units);
+    arrfree(info->unit_ranges);
+    dwarf_end(info->dwarf);
+    free(info);
+}
+
+static struct unit *find_unit(struct debug_info *info, uint64_t address)
+{
+    const struct address_range *range = info ? find_range(info->unit_ranges, address) : NULL;
+    return range ? &info->units[range->item] : NULL;
+}
+
+static int index_function(Dwarf_Die *function, void *context)
+{
+    struct unit *unit = context;
+    add_ranges(&unit->function_ranges, function, arrlenu(unit->functions));
+    arrput(unit->functions, *function);
+    return DWARF_CB_OK;
+}
+
+static Dwarf_Die *find_function(struct unit *unit, uint64_t address)
+{
+    if (!unit->is_indexed) {
+        dwarf_getfuncs(&unit->contents, index_function, unit, 0);
+        sort_ranges(unit->function_ranges);
+        unit->is_indexed = true;
+    }
+    const struct address_range *range = find_range(unit->function_ranges, address);
+    return range ? &unit->functions[range->item] : NULL;
+}
+
+static const char *text_attribute(Dwarf_Die *die, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+}
+
+static Dwarf_Word number_attribute(Dwarf_Die *die, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word number = 0;
+    dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &number);
+    return number;
+}
+
+/* Drops "." and "x/.." so that a header has one name, whichever unit includes it. */
+static void simplify_path(char *path)
+{
+    for (char *dot; (dot = strstr(path, "/./"));)
+        memmove(dot, dot + 2, strlen(dot + 2) + 1);
+    for (char *dots; *path == '/' && (dots = strstr(path, "/../"));) {
+        char *parent = dots > path ? memrchr(path, '/', (size_t)(dots - path)) : path;
+        memmove(parent, dots + 3, strlen(dots + 3) + 1);
+    }
+}
+
+static const char *full_path(struct debug_info *info, struct unit *unit, const char *file)
+{
+    if (!file)
+        return NULL;
+    const char *directory = text_attribute(&unit->skeleton, DW_AT_comp_dir);
+    char *path = *file == '/' || !directory ? copy_text(file) : format_text("%s/%s", directory, file);
+    simplify_path(path);
+    const char *kept = string_pool_add(info->strings, path);
+    free(path);
+    return kept;
+}
+
+/* The index of the first row at or after the address. */
+static size_t first_row_from(Dwarf_Lines *rows, size_t count, uint64_t address)
+{
+    size_t low = 0;
+    while (low < count) {
+        size_t middle = low + (count - low) / 2;
+        Dwarf_Addr row_address = 0;
+        dwarf_lineaddr(dwarf_onesrcline(rows, middle), &row_address);
+        if (row_address < address)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
+
+/* The next row that describes code before `end`, or NULL. */
+static Dwarf_Line *next_row(Dwarf_Lines *rows, size_t count, size_t *index, uint64_t end)
+{
+    while (*index < count) {
+        Dwarf_Line *row = dwarf_onesrcline(rows, (*index)++);
+        Dwarf_Addr address = 0;
+        bool ends_sequence = false;
+        dwarf_lineaddr(row, &address);
+        dwarf_lineendsequence(row, &ends_sequence);
+        if (address >= end)
+            break;
+        if (!ends_sequence)
+            return row;
+    }
+    return NULL;
+}
+
+bool debug_info_find_line(struct debug_info *info, uint64_t address, struct source_line *line)
+{
+    struct unit *unit = find_unit(info, address);
+    Dwarf_Lines *rows;
+    size_t count;
+    if (!unit || dwarf_getsrclines(&unit->skeleton, &rows, &count) != 0)
+        return false;
+    size_t index = first_row_from(rows, count, address);
+    Dwarf_Line *row = next_row(rows, count, &index, address + 1);
+    if (!row)
+        row = dwarf_getsrc_die(&unit->skeleton, address);
+    line->file = row ? full_path(info, unit, dwarf_linesrc(row, NULL, NULL)) : NULL;
+    return line->file && dwarf_lineno(row, &line->line) == 0;
+}
+
+/* The last line in the function's own file. Code inlined from further down that file can make it too large. */
+static int32_t find_end_line(struct unit *unit, uint64_t begin, uint64_t end)
+{
+    Dwarf_Lines *rows;
+    size_t count;
+    if (dwarf_getsrclines(&unit->skeleton, &rows, &count) != 0)
+        return 0;
+    const char *own_file = NULL;
+    int last = 0, line = 0;
+    size_t index = first_row_from(rows, count, begin);
+    for (Dwarf_Line *row; (row = next_row(rows, count, &index, end));) {
+        const char *file = dwarf_linesrc(row, NULL, NULL);
+        own_file = own_file ? own_file : file;
+        if (file == own_file && dwarf_lineno(row, &line) == 0 && line > last)
+            last = line;
+    }
+    return last;
+}
+
+static void describe(struct debug_info *info, struct unit *unit, Dwarf_Die *die, struct subprogram *subprogram)
+{
+    subprogram->name = text_attribute(die, DW_AT_name);
+    subprogram->linkage_name = text_attribute(die, DW_AT_linkage_name);
+    subprogram->is_partly_inlined = number_attribute(die, DW_AT_inline) == DW_INL_declared_inlined;
+    struct source_line declared = {full_path(info, unit, dwarf_decl_file(die)),
+                                   (int32_t)number_attribute(die, DW_AT_decl_line)};
+    if (declared.file && declared.line)
+        subprogram->begin = declared;
+}
+
+bool debug_info_find_subprogram(struct debug_info *info, uint64_t begin, uint64_t end, struct subprogram *subprogram)
+{
+    *subprogram = (struct subprogram){0};
+    struct unit *unit = find_unit(info, begin);
+    if (!unit)
+        return false;
+    /* Clang's -g1 describes most functions by their lines alone. */
+    debug_info_find_line(info, begin, &subprogram->begin);
+    subprogram->end_line = find_end_line(unit, begin, end);
+    Dwarf_Die *function = find_function(unit, begin);
+    if (function)
+        describe(info, unit, function, subprogram);
+
+    /* After link-time optimisation, only the unit that declared the function knows its language. */
+    Dwarf_Attribute name;
+    Dwarf_Die origin = unit->contents;
+    if (function && dwarf_attr_integrate(function, DW_AT_name, &name))
+        dwarf_cu_die(name.cu, &origin, NULL, NULL, NULL, NULL, NULL, NULL);
+    int language = dwarf_srclang(&origin);
+    subprogram->is_fortran = language == DW_LANG_Fortran77 || language == DW_LANG_Fortran90 ||
+                             language == DW_LANG_Fortran95 || language == DW_LANG_Fortran03 ||
+                             language == DW_LANG_Fortran08;
+    return true;
+}
+
+bool debug_info_find_inlined(struct debug_info *info, uint64_t begin, struct subprogram *subprogram)
+{
+    struct unit *unit = find_unit(info, begin);
+    Dwarf_Die *function = unit ? find_function(unit, begin) : NULL, child;
+    if (!function || dwarf_child(function, &child) != 0)
+        return false;
+    while (dwarf_tag(&child) != DW_TAG_inlined_subroutine)
+        if (dwarf_siblingof(&child, &child) != 0)
+            return false;
+    describe(info, unit, &child, subprogram);
+    return true;
+}

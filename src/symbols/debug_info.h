@@ -1,0 +1,29 @@
+/* What DWARF says about the code at an address. A compilation unit is indexed when it is first asked about. */
+#pragma once
+
+#include <libelf.h>
+
+#include "base/string_pool.h"
+#include "symbols/binary.h"
+
+struct debug_info;
+
+/* A function's description in the debug information. Missing texts are NULL. */
+struct subprogram {
+    const char *name, *linkage_name;
+    struct source_line begin;
+    int32_t end_line;
+    bool is_fortran, is_partly_inlined;
+};
+
+/* NULL for a file without debug information. File names go into `strings`. */
+struct debug_info *debug_info_open(Elf *elf, struct string_pool *strings);
+void debug_info_close(struct debug_info *info);
+
+/* Describes the function that occupies [begin, end). */
+bool debug_info_find_subprogram(struct debug_info *info, uint64_t begin, uint64_t end, struct subprogram *subprogram);
+
+/* Describes the function that was inlined into that one, if any was. */
+bool debug_info_find_inlined(struct debug_info *info, uint64_t begin, struct subprogram *subprogram);
+
+bool debug_info_find_line(struct debug_info *info, uint64_t address, struct source_line *line);

@@ -1,0 +1,71 @@
+#include "symbols/names.h"
+
+#include <string.h>
+
+#define HAVE_DECL_BASENAME 1 /* libiberty.h would declare it differently */
+#include <libiberty/demangle.h>
+
+#include "base/containers.h"
+#include "base/patterns.h"
+
+char *original_symbol_name(const char *symbol)
+{
+    const char *procedure = strstr(symbol, "_MOD_"), *rest = procedure ? procedure : symbol + (*symbol != '\0');
+    return format_text("%.*s", (int)(rest - symbol + (ptrdiff_t)strcspn(rest, ".@")), symbol);
+}
+
+static void append_text(const char *part, size_t length, void *text)
+{
+    if (length)
+        memcpy(arraddnptr(*(char **)text, length), part, length);
+}
+
+/* gfortran names a module's procedure __module_MOD_name, or __module.submodule_MOD_name. */
+static char *module_procedure_name(const char *symbol)
+{
+    const char *separator = strncmp(symbol, "__", 2) == 0 ? strstr(symbol, "_MOD_") : NULL;
+    if (!separator || separator < symbol + 3)
+        return NULL;
+    return format_text("%.*s::%s", (int)(separator - symbol - 2), symbol + 2, separator + strlen("_MOD_"));
+}
+
+char *display_name(const char *symbol, const char *source_name)
+{
+    char *demangled = NULL, *name;
+    if (cplus_demangle_v3_callback(symbol, DMGL_PARAMS | DMGL_ANSI | DMGL_NO_RECURSE_LIMIT, append_text, &demangled))
+        name = format_text("%.*s", (int)arrlen(demangled), demangled);
+    else
+        name = module_procedure_name(symbol);
+    arrfree(demangled);
+    return name ? name : copy_text(source_name ? source_name : symbol);
+}
+
+bool is_thunk_name(const char *symbol)
+{
+    return strncmp(symbol, "_ZT", 3) == 0 && symbol[3] && strchr("hvc", symbol[3]);
+}
+
+bool is_generated_name(const char *symbol)
+{
+    /* Every pattern needs one of these, and most names have neither. */
+    if (*symbol != '_' && !strchr(symbol, '.'))
+        return false;
+    static const char *const patterns[] = {"_GLOBAL__*",
+                                           "_Z*__static_initialization_and_destruction_*",
+                                           "__cxx_global_*",
+                                           "__clang_call_terminate",
+                                           "__tcf_*",
+                                           "__tls_init",
+                                           "_ZT[HW]*",
+                                           "_sub_[ID]_*",
+                                           "*._omp_fn.*",
+                                           "*._omp_cpyfn.*",
+                                           "*.omp_outlined*",
+                                           ".omp*",
+                                           "*.resolver",
+                                           "master.[0-9]*",
+                                           "__*_MOD___copy_*",
+                                           "__*_MOD___final_*",
+                                           NULL};
+    return matches_any(symbol, patterns);
+}

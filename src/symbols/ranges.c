@@ -1,0 +1,35 @@
+#include "symbols/ranges.h"
+
+#include "base/containers.h"
+
+static int compare_ranges(const void *left, const void *right)
+{
+    const struct address_range *a = left, *b = right;
+    if (a->begin != b->begin)
+        return a->begin < b->begin ? -1 : 1;
+    return (a->item > b->item) - (a->item < b->item);
+}
+
+void sort_ranges(struct address_range *ranges)
+{
+    if (ranges)
+        qsort(ranges, arrlenu(ranges), sizeof *ranges, compare_ranges);
+}
+
+const struct address_range *find_range(const struct address_range *ranges, uint64_t address)
+{
+    size_t low = 0, high = arrlenu(ranges);
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (ranges[middle].begin <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (low == 0)
+        return NULL;
+    const struct address_range *range = &ranges[low - 1];
+    while (range > ranges && range[-1].begin == range->begin)
+        range--;
+    return address < range->end ? range : NULL;
+}
