@@ -40,7 +40,7 @@ function(add_layer layer)
 endfunction()
 
 # A layer includes only from those before it.
-foreach(layer base model format symbols transport runtime cli)
+foreach(layer base model format symbols transport runtime report cli)
     add_subdirectory(src/${layer})
 endforeach()
 

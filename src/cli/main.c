@@ -13,13 +13,13 @@ static const struct command {
 } commands[] = {
     {"instrument", "scorep", "prefix for compile and link commands", instrument_command},
 
-    {"run", "scan", "launch and measure a program, then analyse its trace", NULL},
+    {"run", "scan", "launch and measure a program, then analyse its trace", run_command},
 
-    {"score", "scorep-score", "estimate the size of a trace, and try or write filters", NULL},
+    {"score", "scorep-score", "estimate the size of a trace, and try or write filters", score_command},
 
     {"analyze", "scout", "find the wait states in a trace", NULL},
 
-    {"report", "square", "post-process an experiment and print its largest wait states", NULL},
+    {"report", "square", "post-process an experiment and print its largest wait states", report_command},
 };
 
 static void print_usage(FILE *stream)

@@ -113,7 +113,8 @@ static void write_line(const char *attribute, int32_t line, FILE *stream)
         put(stream, " %s=\"-1\"", attribute);
 }
 
-static void write_region(const struct region *region, uint32_t id, const struct region_words *words, FILE *stream)
+static void write_region(const struct region *region, uint32_t id, const struct region_words *words, bool is_program,
+                         FILE *stream)
 {
     put(stream, "<region id=\"%u\" mod=\"%s\"", id, region->file);
     write_line("begin", region->begin_line, stream);
@@ -123,7 +124,7 @@ static void write_region(const struct region *region, uint32_t id, const struct 
     put(stream, "<paradigm>%s</paradigm>\n<role>%s</role>\n<url></url>\n<descr>%s</descr>\n",
         words ? words->paradigm : cube_paradigm_word(region->paradigm),
         words ? words->role : cube_role_word(region->role), region->description);
-    if (region->argument_count)
+    if (is_program || region->argument_count)
         put(stream, "<attr key=\"" ARGUMENT_COUNT_KEY "\" value=\"%u\"/>\n", region->argument_count);
     put(stream, "</region>\n");
 }
@@ -150,11 +151,12 @@ static void write_program(const struct profile *profile, FILE *stream)
     uint32_t region_count = (uint32_t)arrlenu(regions);
     put(stream, "<program>\n");
     for (uint32_t id = 0; id < region_count; id++)
-        write_region(&regions[id], id, id < arrlenu(profile->region_words) ? &profile->region_words[id] : NULL, stream);
+        write_region(&regions[id], id, id < arrlenu(profile->region_words) ? &profile->region_words[id] : NULL,
+                     paths && paths->region == id && regions[id].paradigm == PARADIGM_MEASUREMENT, stream);
     if (arrlenu(paths) == 0) { /* CubeLib refuses an empty call tree. */
         write_region(
             &(struct region){"NOTHING MEASURED", "", "", "", .paradigm = PARADIGM_MEASUREMENT, .role = ROLE_ARTIFICIAL},
-            region_count, NULL, stream);
+            region_count, NULL, false, stream);
         put(stream, "<cnode id=\"0\" calleeId=\"%u\">\n</cnode>\n", region_count);
     }
 

@@ -1,0 +1,94 @@
+#include "cli/run/archive.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/containers.h"
+#include "base/files.h"
+#include "cli/run/job.h"
+#include "report/name_list.h"
+
+bool archive_has(const char *directory, const char *name)
+{
+    char *path = format_text("%s/%s", directory, name);
+    bool exists = access(path, F_OK) == 0;
+    free(path);
+    return exists;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *position)
+{
+    (void)status, (void)type, (void)position;
+    return remove(path);
+}
+
+static bool remove_tree(const char *path, struct error *error)
+{
+    return nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT) == 0 || errno == ENOENT ||
+           failure(error, "cannot delete %s: %s", path, strerror(errno));
+}
+
+bool archive_remove(const char *directory, struct error *error)
+{
+    if (rmdir(directory) == 0)
+        return true;
+    if (archive_has(directory, "scorep.cfg") || archive_has(directory, "scorep.log"))
+        return remove_tree(directory, error);
+    return failure(error, "%s is not an experiment, so SCAN_OVERWRITE does not delete it. Choose another name with -e.",
+                   directory);
+}
+
+bool archive_remove_trace(const char *directory, struct error *error)
+{
+    static const char *const names[] = {"traces.otf2", "traces.def", "traces"};
+    bool removed = true;
+    for (size_t i = 0; removed && i < COUNT_OF(names); i++) {
+        char *path = format_text("%s/%s", directory, names[i]);
+        removed = remove_tree(path, error);
+        free(path);
+    }
+    return removed;
+}
+
+/* All of Scalasca's variants mean the scout beside this program. To be freed. */
+static char *analyzer_path(void)
+{
+    const char *chosen = getenv("SCAN_TRACE_ANALYZER");
+    if (chosen && *chosen && !name_is_listed(chosen, "", "scout scout.* ser omp mpi hyb none"))
+        return copy_text(chosen);
+    char *self = realpath("/proc/self/exe", NULL), *folder = directory_name(self ? self : ".");
+    char *path = format_text("%s/scout", folder);
+    free(self);
+    free(folder);
+    return path;
+}
+
+bool archive_analyze(const char *directory, bool is_preview, struct error *error)
+{
+    const char *given_options = getenv("SCAN_ANALYZE_OPTS");
+    char *analyzer = analyzer_path(), *options = copy_text(given_options ? given_options : ""), *rest = options;
+    char *trace = format_text("%s/traces.otf2", directory), *log = format_text("%s/scout.log", directory),
+         **command = NULL;
+    arrput(command, analyzer);
+    for (char *word; (word = strsep(&rest, " \t\n"));)
+        if (*word)
+            arrput(command, word);
+    arrput(command, trace);
+    arrput(command, NULL);
+
+    char *line = shell_quoted(command);
+    print_diagnostic("%s: %s", is_preview ? "Would analyze" : "Analyze start", line);
+    int status = 0;
+    bool analyzed = is_preview || job_run(command, log, &status, error);
+    if (status != 0)
+        analyzed = failure(error, "the analysis failed with status %d; the trace is kept in %s", status, directory);
+    free(line);
+    arrfree(command);
+    free(analyzer);
+    free(options);
+    free(trace);
+    free(log);
+    return analyzed;
+}

@@ -1,0 +1,14 @@
+/* What scan and square do with an experiment directory. */
+#pragma once
+
+#include "base/error.h"
+
+bool archive_has(const char *directory, const char *name);
+
+/* Refuses a directory that does not look like an experiment. */
+bool archive_remove(const char *directory, struct error *error);
+
+bool archive_remove_trace(const char *directory, struct error *error);
+
+/* Runs the analyser that SCAN_TRACE_ANALYZER and SCAN_ANALYZE_OPTS ask for, and keeps its output in scout.log. */
+bool archive_analyze(const char *directory, bool is_preview, struct error *error);

@@ -1,0 +1,195 @@
+#include "cli/run/job.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/containers.h"
+#include "base/files.h"
+#include "base/printable.h"
+
+enum { OUTPUT, ERRORS, SIGNALS, CHANNEL_COUNT };
+
+struct job {
+    pid_t process;
+    struct pollfd channels[CHANNEL_COUNT];
+    int log; /* -1 once it has failed */
+};
+
+char *shell_quoted(char *const *words)
+{
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=:,./@%";
+    char *text = NULL;
+    for (; *words; words++) {
+        bool needs_quotes = !**words || (*words)[strspn(*words, plain)];
+        if (text)
+            arrput(text, ' ');
+        if (needs_quotes)
+            arrput(text, '\'');
+        for (const char *at = *words; *at; at++)
+            if (*at == '\'')
+                memcpy(arraddnptr(text, 4), "'\\''", 4); // NOLINT(bugprone-not-null-terminated-result)
+            else
+                arrput(text, *at);
+        if (needs_quotes)
+            arrput(text, '\'');
+    }
+    arrput(text, '\0');
+    char *printable = printable_copy(text);
+    arrfree(text);
+    return printable;
+}
+
+/* Returns an errno value. */
+static int spawn(pid_t *process, char *const *command, int output, int errors, const sigset_t *signal_mask)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, errors, STDERR_FILENO);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    if (signal_mask) {
+        posix_spawnattr_setsigmask(&attributes, signal_mask);
+        posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    }
+    signal(SIGCHLD, SIG_DFL); /* Were it ignored, the exit status would be lost. */
+    int result = posix_spawnp(process, command[0], &actions, &attributes, command, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+    return result;
+}
+
+char *job_output(char *const *command)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return NULL;
+    pid_t process;
+    bool started = spawn(&process, command, ends[1], ends[1], NULL) == 0;
+    close(ends[1]);
+    FILE *stream = fdopen(ends[0], "r");
+    char *text = NULL;
+    size_t capacity = 0;
+    if (getdelim(&text, &capacity, '\0', stream) < 0) {
+        free(text);
+        text = started ? copy_text("") : NULL;
+    }
+    fclose(stream);
+    if (started)
+        waitpid(process, NULL, 0);
+    return text;
+}
+
+/* Neither a full disk nor a reader that has left may end the job. Returns the number of bytes. */
+static size_t relay(struct job *job, int channel)
+{
+    char bytes[1 << 16];
+    ssize_t size = read(job->channels[channel].fd, bytes, sizeof bytes);
+    if (size <= 0) {
+        close(job->channels[channel].fd);
+        job->channels[channel].fd = -1;
+        return 0;
+    }
+    int target = channel == OUTPUT ? STDOUT_FILENO : STDERR_FILENO;
+    for (ssize_t done = 0, written; done<size; done += written> 0 ? written : 0) {
+        written = write(target, bytes + done, (size_t)(size - done));
+        if (written < 0 && errno != EAGAIN)
+            break;
+        if (written < 0) /* Launchers make the terminal non-blocking. */
+            poll(&(struct pollfd){target, POLLOUT}, 1, -1);
+    }
+    if (job->log >= 0 && !write_all(job->log, bytes, (size_t)size)) {
+        print_diagnostic("warning: the log ends here: %m");
+        close(job->log);
+        job->log = -1;
+    }
+    return (size_t)size;
+}
+
+static void forward_signal(const struct job *job)
+{
+    struct signalfd_siginfo info;
+    if (read(job->channels[SIGNALS].fd, &info, sizeof info) != sizeof info)
+        return;
+    /* The terminal's signals reach the job by themselves, and launchers take a second one as an order to kill. */
+    bool is_from_keyboard = info.ssi_code == SI_KERNEL && info.ssi_signo != SIGHUP;
+    if (info.ssi_signo != SIGCHLD && info.ssi_signo != SIGPIPE && !is_from_keyboard)
+        kill(job->process, (int)info.ssi_signo);
+}
+
+static int supervise(struct job *job)
+{
+    int status = 0;
+    while (waitpid(job->process, &status, WNOHANG) == 0) {
+        if (poll(job->channels, CHANNEL_COUNT, -1) <= 0)
+            continue;
+        for (int channel = OUTPUT; channel <= ERRORS; channel++)
+            if (job->channels[channel].revents)
+                relay(job, channel);
+        if (job->channels[SIGNALS].revents)
+            forward_signal(job);
+    }
+    /* Daemons may keep the pipes open, so only what is in them now is taken. */
+    for (int channel = OUTPUT; channel <= ERRORS; channel++) {
+        int waiting = 0;
+        ioctl(job->channels[channel].fd, FIONREAD, &waiting);
+        while (waiting > 0 && job->channels[channel].fd >= 0)
+            waiting -= (int)relay(job, channel);
+    }
+    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+/* Returns an errno value. */
+static int start(struct job *job, char *const *command, const sigset_t *caught, const sigset_t *original_mask)
+{
+    int output[2] = {-1, -1}, errors[2] = {-1, -1}, signals = signalfd(-1, caught, SFD_CLOEXEC | SFD_NONBLOCK);
+    bool is_ready = signals >= 0 && pipe2(output, O_CLOEXEC) == 0 && pipe2(errors, O_CLOEXEC) == 0;
+    int result = is_ready ? spawn(&job->process, command, output[1], errors[1], original_mask) : errno;
+    close(output[1]);
+    close(errors[1]);
+    job->channels[OUTPUT] = (struct pollfd){output[0], POLLIN};
+    job->channels[ERRORS] = (struct pollfd){errors[0], POLLIN};
+    job->channels[SIGNALS] = (struct pollfd){signals, POLLIN};
+    return result;
+}
+
+bool job_run(char *const *command, const char *log_path, int *status, struct error *error)
+{
+    struct job job = {.log = open(log_path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)};
+    if (job.log < 0)
+        return failure(error, "cannot write %s: %s", log_path, strerror(errno));
+    char *line = shell_quoted(command);
+    dprintf(job.log, "%s\n", line);
+    free(line);
+    fflush(stdout);
+
+    static const int numbers[] = {SIGCHLD, SIGPIPE, SIGHUP,  SIGINT,  SIGQUIT,
+                                  SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGALRM};
+    sigset_t caught, original_mask;
+    sigemptyset(&caught);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        sigaddset(&caught, numbers[i]);
+    sigprocmask(SIG_BLOCK, &caught, &original_mask);
+    int problem = start(&job, command, &caught, &original_mask);
+    if (problem)
+        unlink(log_path);
+    else
+        *status = supervise(&job);
+
+    /* A signal that came with the job's end has done its work. */
+    while (sigtimedwait(&caught, NULL, &(struct timespec){0}) > 0)
+        continue;
+    sigprocmask(SIG_SETMASK, &original_mask, NULL);
+    for (int channel = 0; channel < CHANNEL_COUNT; channel++)
+        close(job.channels[channel].fd);
+    close(job.log);
+    return !problem || failure(error, "cannot run %s: %s", command[0], strerror(problem));
+}

@@ -1,0 +1,13 @@
+/* Finds programs, and tells whether they are instrumented. */
+#pragma once
+
+#include "base/compiler.h"
+
+struct target {
+    bool is_instrumented, uses_mpi, uses_openmp, uses_pthreads;
+};
+
+/* Looks on PATH and in `directory`, as launchers do. The result is to be freed; NULL when there is no such program. */
+char *find_program(const char *word, const char *directory);
+
+struct target inspect_target(const char *path);

@@ -1,0 +1,32 @@
+/* A profile's values as reports need them: doubles, for each call path without its callees. */
+#pragma once
+
+#include "model/profile.h"
+
+struct values {
+    const struct profile *profile;
+    struct row_source source;
+    size_t path_count, location_count;
+    uint32_t *first_callee, *next_callee; /* by path: the callees whose values a caller's contain */
+    union value *fetched;
+
+    /* After a failure, rows read as zero. Callers check once, at the end. */
+    bool has_failed;
+    struct error error;
+};
+
+/* `source` must have has_row. */
+void values_init(struct values *values, const struct profile *profile, struct row_source source);
+void values_free(struct values *values);
+
+/* In these, the metric NO_ID is all zeros. */
+bool values_has_row(const struct values *values, uint32_t metric, uint32_t path);
+void values_add_row(struct values *values, uint32_t metric, uint32_t path, double factor, double *row);
+void values_get_row(struct values *values, uint32_t metric, uint32_t path, double *row);
+
+double sum_of(const double *row, size_t count);
+
+bool values_succeeded(const struct values *values, struct error *error);
+
+/* The root of the separate tree in which tasks are shown again. */
+bool is_task_root(const struct profile *profile, uint32_t path);
