@@ -8,13 +8,13 @@
 
 #include "base/containers.h"
 #include "base/files.h"
+#include "base/patterns.h"
 #include "cli/commands.h"
 #include "cli/run/archive.h"
 #include "cli/run/forwarding.h"
 #include "cli/run/job.h"
 #include "format/filter.h"
 #include "model/settings.h"
-#include "report/name_list.h"
 
 static const char usage[] = "Usage: scan [OPTIONS] [LAUNCHER [ITS OPTIONS]] PROGRAM [ARGUMENTS]\n"
                             "\n"
@@ -156,7 +156,7 @@ static bool prepare_settings(const struct scan *scan, struct error *error)
     setenv("SCOREP_ENABLE_PROFILING", scan->settings.profiling ? "true" : "false", true);
     setenv("SCOREP_ENABLE_TRACING", scan->settings.tracing ? "true" : "false", true);
     for (char **variable = environ; (scan->is_verbose || scan->is_preview) && *variable; variable++)
-        if (name_is_listed(*variable, "", "SCOREP_* PARTITUR_* SCAN_*"))
+        if (MATCHES(*variable, "SCOREP_*", "PARTITUR_*", "SCAN_*"))
             print_diagnostic("%s", *variable);
     return true;
 }
@@ -215,11 +215,10 @@ static bool measure(struct scan *scan, struct error *error)
     if (!prepare_settings(scan, error) || !prepare_directory(scan, error))
         return false;
     struct string_pool texts = {0};
-    char **command = command_with_forwarding(&scan->line, &texts), *line = shell_quoted(command);
+    char **command = command_with_forwarding(&scan->line, &texts);
     print_diagnostic("Partitur " PARTITUR_VERSION ", experiment archive %s", scan->directory);
-    fprintf(stderr, "S=C=A=N: %s: %s\n", scan->is_preview ? "Would run" : "Collect start", line);
+    job_announce(scan->is_preview ? "Would run" : "Collect start", command);
     bool measured = scan->is_preview || (run_job(scan, command, error) && check_results(scan, error));
-    free(line);
     arrfree(command);
     string_pool_free(&texts);
     return measured;
@@ -239,7 +238,7 @@ static bool analyze(const struct scan *scan, struct error *error)
 
 int run_command(int argc, char **argv)
 {
-    set_message_prefix("S=C=A=N");
+    set_message_prefix(SCAN_PREFIX);
     struct scan scan = {0};
     struct error error;
     bool succeeded = parse_options(&scan, argc, argv, &error);

@@ -21,7 +21,6 @@ struct metric {
     bool includes_callees; /* a call path's value contains those of the paths below it */
     bool is_empty;         /* all values are zero and need not be fetched */
     uint32_t parent;       /* NO_ID for a root; a parent's value contains its children's */
-    bool is_hidden;        /* only an operand of other metrics */
     bool is_void;          /* does not apply to this run; viewers grey it out */
     bool is_opaque;        /* a formula or a compound value in a file, which reads as empty */
 };
@@ -54,6 +53,7 @@ struct topology {
 /* A file's own words for a region, which can say more than the enums: "libwrap:fftw", "dynamic phase". */
 struct region_words {
     const char *paradigm, *role;
+    bool is_program; /* it has a count of arguments, perhaps 0 */
 };
 
 struct profile {

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "base/containers.h"
+#include "base/patterns.h"
 #include "format/cube/writer.h"
 #include "report/metric_table.h"
-#include "report/name_list.h"
 
 #define IDLE_THREADS_KEY "Partitur::IdleThreads"
 
@@ -28,7 +28,6 @@ struct hierarchy {
     uint64_t *classes, present_classes;
     struct derived *derived;
     bool *is_excluded;             /* by table row: its conditions, or an ancestor's, do not hold */
-    bool *is_operand;              /* by input metric */
     struct profile output;         /* shares all but its metrics and attributes with the input */
     struct output_metric *metrics; /* growable array */
     double *row;
@@ -54,12 +53,11 @@ static void exclude_rows(struct hierarchy *hierarchy)
             memset(&hierarchy->is_excluded[row - metric_table], true, (size_t)(end_of_subtree(row) - row));
 }
 
-static void add_input_term(struct hierarchy *hierarchy, const char *name, struct term term, struct term **terms)
+static void add_input_term(const struct hierarchy *hierarchy, const char *name, struct term term, struct term **terms)
 {
     term.metric = profile_find_metric(hierarchy->input.profile, name);
     if (term.metric == NO_ID || hierarchy->input.profile->metrics[term.metric].is_opaque)
         return;
-    hierarchy->is_operand[term.metric] = true;
     arrput(*terms, term);
 }
 
@@ -149,15 +147,23 @@ static uint32_t carried_parent(const struct hierarchy *hierarchy, struct metric 
                : NO_ID;
 }
 
+static bool is_in_table(const char *unique_name)
+{
+    const struct metric_row *row = metric_table;
+    while (row->unique_name && strcmp(row->unique_name, unique_name) != 0)
+        row++;
+    return row->unique_name != NULL;
+}
+
 static void carry_over_metrics(struct hierarchy *hierarchy)
 {
     const struct profile *input = hierarchy->input.profile;
     for (uint32_t id = 0; id < arrlenu(input->metrics); id++) {
         struct metric metric = input->metrics[id];
-        if (metric.is_opaque || profile_find_metric(&hierarchy->output, metric.unique_name) != NO_ID)
+        if (metric.is_opaque || (metric.is_empty && is_in_table(metric.unique_name)) ||
+            profile_find_metric(&hierarchy->output, metric.unique_name) != NO_ID)
             continue;
         metric.parent = carried_parent(hierarchy, metric);
-        metric.is_hidden |= hierarchy->is_operand[id] || (metric.is_empty && metric.parent == NO_ID);
         arrput(hierarchy->output.metrics, metric);
         arrput(hierarchy->metrics, ((struct output_metric){id}));
     }
@@ -224,7 +230,6 @@ static void hierarchy_free(struct hierarchy *hierarchy)
     values_free(&hierarchy->input);
     free(hierarchy->classes);
     free(hierarchy->is_excluded);
-    free(hierarchy->is_operand);
     free(hierarchy->row);
 }
 
@@ -236,7 +241,7 @@ bool hierarchy_write(struct cube *input, const char *path, bool with_idle_thread
     hierarchy.output.attributes = NULL;
     /* The versions are the writer's to give, and the mapping of clusters names call paths by ids that change. */
     for_each (attribute, profile->attributes)
-        if (!name_is_listed(attribute->key, "", "Cube* CLUSTER*"))
+        if (!MATCHES(attribute->key, "Cube*", "CLUSTER*"))
             arrput(hierarchy.output.attributes, *attribute);
     if (!with_idle_threads)
         arrput(hierarchy.output.attributes, ((struct attribute){IDLE_THREADS_KEY, "omitted"}));
@@ -246,7 +251,6 @@ bool hierarchy_write(struct cube *input, const char *path, bool with_idle_thread
     for_each (call_path, profile->tree.paths)
         hierarchy.present_classes |= hierarchy.classes[call_path->region];
     hierarchy.derived = derived_create(&hierarchy.input, hierarchy.classes, with_idle_threads);
-    hierarchy.is_operand = allocate(arrlenu(profile->metrics), sizeof(bool));
     hierarchy.row = allocate(hierarchy.input.location_count, sizeof *hierarchy.row);
     exclude_rows(&hierarchy);
     add_table_metrics(&hierarchy);

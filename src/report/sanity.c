@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/containers.h"
-#include "report/name_list.h"
+#include "base/patterns.h"
 #include "report/values.h"
 
 /* Differences of clock readings may round to just below zero. */
@@ -35,8 +35,8 @@ bool sanity_check(struct cube *cube, enum sanity_level level, struct error *erro
     double *row = allocate(values.location_count, sizeof *row);
     bool is_sound = true;
     for (uint32_t id = 0; is_sound && id < arrlenu(metrics); id++)
-        if (level == SANITY_FULL ? name_is_listed(metrics[id].unit, "", "sec occ bytes")
-                                 : name_is_listed(metrics[id].unique_name, "", "time visits"))
+        if (level == SANITY_FULL ? MATCHES(metrics[id].unit, "sec", "occ", "bytes")
+                                 : MATCHES(metrics[id].unique_name, "time", "visits"))
             is_sound = check_metric(&values, id, row, error);
     free(row);
     values_free(&values);

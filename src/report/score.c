@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "base/containers.h"
+#include "base/patterns.h"
 #include "report/name_list.h"
 #include "report/trace_size.h"
 #include "report/values.h"
@@ -93,7 +94,7 @@ static bool is_instance(const struct profile *profile, struct call_path path)
 {
     const struct region *region = &profile->definitions.regions[path.region];
     return region->paradigm == PARADIGM_USER && path.parent != NO_ID &&
-           name_is_listed(region->name, "", "instance=* iteration=*");
+           MATCHES(region->name, "instance=*", "iteration=*");
 }
 
 static void list_paths_by_region(struct estimator *estimator)
@@ -185,7 +186,7 @@ static void charge_region(struct estimator *estimator, uint32_t region, struct s
     if (first == NO_ID)
         return;
     uint64_t visit_bytes =
-        bytes_per_visit(&estimator->sizes, row.region, estimator->profile->tree.paths[first].parent == NO_ID);
+        bytes_per_visit(&estimator->sizes, row.region, estimator->profile->region_words[region].is_program);
     memset(estimator->bytes, 0, estimator->process_count * sizeof *estimator->bytes);
     for (uint32_t path = first; path != NO_ID; path = estimator->next_path[path])
         charge_path(estimator, path, visit_bytes, &row);

@@ -154,7 +154,7 @@ void score_print(struct score *score, struct score_style style, FILE *stream)
     fputc('\n', stream);
     for_each (row, score->regions) {
         const char *name = style.shows_symbols ? symbol_of(row->region) : row->region->name;
-        char *quoted = style.shows_symbols && row->is_filterable ? filter_quote(name) : NULL;
+        char *quoted = style.shows_symbols && score_types[row->type].is_filterable ? filter_quote(name) : NULL;
         print_row(&table, row, row->is_removed ? '+' : '-', quoted ? quoted : name, "");
         free(quoted);
     }

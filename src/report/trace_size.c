@@ -109,7 +109,7 @@ struct record_sizes record_sizes_of(const struct profile *profile, uint32_t coun
     return sizes;
 }
 
-uint64_t bytes_per_visit(const struct record_sizes *sizes, const struct region *region, bool is_root)
+uint64_t bytes_per_visit(const struct record_sizes *sizes, const struct region *region, bool is_program)
 {
     if (region->paradigm == PARADIGM_SAMPLING)
         return 0;
@@ -117,7 +117,7 @@ uint64_t bytes_per_visit(const struct record_sizes *sizes, const struct region *
     bool is_measurement = region->paradigm == PARADIGM_MEASUREMENT || strcmp(region->name, MEASUREMENT_OFF_REGION) == 0;
     if (!is_measurement || sizes->has_samples)
         bytes += sizes->enter_and_leave;
-    if (is_root && region->paradigm == PARADIGM_MEASUREMENT) /* The program's begin and end. */
+    if (is_program) /* Its begin and end. */
         bytes += 2 * TIMESTAMP + record_size(10 + 5 * (uint64_t)region->argument_count) + record_size(9);
     for (size_t i = 0; i < COUNT_OF(extra_records); i++)
         if (name_is_listed(region->name, extra_records[i].prefix, extra_records[i].names))

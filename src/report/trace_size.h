@@ -10,4 +10,4 @@ struct record_sizes {
 
 struct record_sizes record_sizes_of(const struct profile *profile, uint32_t counter_count);
 
-uint64_t bytes_per_visit(const struct record_sizes *sizes, const struct region *region, bool is_root);
+uint64_t bytes_per_visit(const struct record_sizes *sizes, const struct region *region, bool is_program);

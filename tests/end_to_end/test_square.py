@@ -48,8 +48,9 @@ def test_parts_of_a_summary_add_up(case):
         assert sum(total(summary, part) for part in parts) == pytest.approx(total(summary, whole))
     assert total(summary, "comp") > 0
     if "bytes" in summary.metrics:
+        profile = Cubex("run/profile.cubex")
         volumes = ["bytes_sent", "bytes_received", "bytes_put", "bytes_get"]
-        assert total(summary, "bytes") == sum(total(summary, volume) for volume in volumes)
+        assert total(summary, "bytes") == sum(total(profile, volume) for volume in volumes)
 
 
 def test_counters_are_carried_over():

@@ -46,7 +46,7 @@ static struct profile random_profile(uint64_t seed, uint32_t path_count, uint32_
     }
     profile_add_metric(&profile, (struct metric){"visits", .type = VALUE_UINT64, .parent = NO_ID});
     profile_add_metric(&profile, (struct metric){"time", .includes_callees = true, .parent = NO_ID});
-    profile_add_metric(&profile, (struct metric){"part", .type = VALUE_INT64, .parent = 0, .is_hidden = true});
+    profile_add_metric(&profile, (struct metric){"part", .type = VALUE_INT64, .parent = 0});
     return profile;
 }
 

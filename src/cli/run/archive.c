@@ -2,13 +2,14 @@
 
 #include <errno.h>
 #include <ftw.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/containers.h"
-#include "base/files.h"
+#include "base/patterns.h"
+#include "cli/installation.h"
 #include "cli/run/job.h"
-#include "report/name_list.h"
 
 bool archive_has(const char *directory, const char *name)
 {
@@ -56,13 +57,9 @@ bool archive_remove_trace(const char *directory, struct error *error)
 static char *analyzer_path(void)
 {
     const char *chosen = getenv("SCAN_TRACE_ANALYZER");
-    if (chosen && *chosen && !name_is_listed(chosen, "", "scout scout.* ser omp mpi hyb none"))
+    if (chosen && *chosen && !MATCHES(chosen, "scout", "scout.*", "ser", "omp", "mpi", "hyb", "none"))
         return copy_text(chosen);
-    char *self = realpath("/proc/self/exe", NULL), *folder = directory_name(self ? self : ".");
-    char *path = format_text("%s/scout", folder);
-    free(self);
-    free(folder);
-    return path;
+    return installed_path("bin/scout");
 }
 
 bool archive_analyze(const char *directory, bool is_preview, struct error *error)
@@ -78,13 +75,11 @@ bool archive_analyze(const char *directory, bool is_preview, struct error *error
     arrput(command, trace);
     arrput(command, NULL);
 
-    char *line = shell_quoted(command);
-    print_diagnostic("%s: %s", is_preview ? "Would analyze" : "Analyze start", line);
+    job_announce(is_preview ? "Would analyze" : "Analyze start", command);
     int status = 0;
     bool analyzed = is_preview || job_run(command, log, &status, error);
     if (status != 0)
         analyzed = failure(error, "the analysis failed with status %d; the trace is kept in %s", status, directory);
-    free(line);
     arrfree(command);
     free(analyzer);
     free(options);

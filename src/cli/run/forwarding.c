@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/containers.h"
-#include "report/name_list.h"
+#include "base/patterns.h"
 
 #define OPEN_MPI_LIST "mca_base_env_list"
 
@@ -30,13 +30,13 @@ static char *with_names(struct builder *builder, const char *list, char separato
     return result;
 }
 
-/* The index of the launcher's last word that is in the list, or 0. */
-static size_t find_option(const struct launch_line *line, const char *words)
+/* The index of the launcher's last word that matches, or 0. */
+static size_t find_option(const struct launch_line *line, const char *pattern, const char *other_pattern)
 {
     size_t found = 0;
     for_each (part, line->parts)
         for (size_t index = part->options_start; index < part->options_end; index++)
-            found = name_is_listed(line->words[index], "", words) ? index : found;
+            found = MATCHES(line->words[index], pattern, other_pattern) ? index : found;
     return found;
 }
 
@@ -60,7 +60,7 @@ static void insert_flags(struct builder *builder, const struct launch_line *line
 /* Open MPI refuses -x beside its list of variables. */
 static void forward_with_open_mpi(struct builder *builder, const struct launch_line *line)
 {
-    size_t key = find_option(line, OPEN_MPI_LIST);
+    size_t key = find_option(line, OPEN_MPI_LIST, NULL);
     const char *list = getenv("OMPI_MCA_" OPEN_MPI_LIST);
     if (key && line->words[key + 1])
         builder->command[key + 1] = with_names(builder, line->words[key + 1], ';');
@@ -80,7 +80,7 @@ static char *extended_export_list(struct builder *builder, const char *list)
 /* srun passes everything on, unless it was told otherwise. */
 static void forward_with_slurm(struct builder *builder, const struct launch_line *line)
 {
-    size_t index = find_option(line, "--export --export=*");
+    size_t index = find_option(line, "--export", "--export=*");
     const char *equals = index ? strchr(line->words[index], '=') : NULL, *inherited = getenv("SLURM_EXPORT_ENV");
     if (equals)
         builder->command[index] = keep(builder, format_text("--export=%s", extended_export_list(builder, equals + 1)));
@@ -94,7 +94,7 @@ char **command_with_forwarding(const struct launch_line *line, struct string_poo
 {
     struct builder builder = {texts};
     for (char **variable = environ; *variable; variable++)
-        if (name_is_listed(*variable, "", "SCOREP_* PARTITUR_*"))
+        if (MATCHES(*variable, "SCOREP_*", "PARTITUR_*"))
             arrput(builder.names, keep(&builder, format_text("%.*s", (int)strcspn(*variable, "="), *variable)));
     for (char **word = line->words; *word; word++)
         arrput(builder.command, *word);
@@ -107,7 +107,7 @@ char **command_with_forwarding(const struct launch_line *line, struct string_poo
         forward_with_open_mpi(&builder, line);
     else if (line->launcher == SLURM)
         forward_with_slurm(&builder, line);
-    else if (line->launcher == HYDRA && find_option(line, "*envnone *envlist"))
+    else if (line->launcher == HYDRA && find_option(line, "*envnone", "*envlist"))
         insert_flags(&builder, line, "-genv", false);
     arrfree(builder.names);
     return builder.command;

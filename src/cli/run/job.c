@@ -11,40 +11,22 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/containers.h"
 #include "base/files.h"
-#include "base/printable.h"
+#include "base/memory.h"
+#include "base/shell_words.h"
 
 enum { OUTPUT, ERRORS, SIGNALS, CHANNEL_COUNT };
 
 struct job {
     pid_t process;
     struct pollfd channels[CHANNEL_COUNT];
-    int log; /* -1 once it has failed */
+    FILE *log;
 };
 
-char *shell_quoted(char *const *words)
+void job_announce(const char *action, char *const *command)
 {
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=:,./@%";
-    char *text = NULL;
-    for (; *words; words++) {
-        bool needs_quotes = !**words || (*words)[strspn(*words, plain)];
-        if (text)
-            arrput(text, ' ');
-        if (needs_quotes)
-            arrput(text, '\'');
-        for (const char *at = *words; *at; at++)
-            if (*at == '\'')
-                memcpy(arraddnptr(text, 4), "'\\''", 4); // NOLINT(bugprone-not-null-terminated-result)
-            else
-                arrput(text, *at);
-        if (needs_quotes)
-            arrput(text, '\'');
-    }
-    arrput(text, '\0');
-    char *printable = printable_copy(text);
-    arrfree(text);
-    return printable;
+    fprintf(stderr, SCAN_PREFIX ": %s: ", action);
+    print_command(stderr, command);
 }
 
 /* Returns an errno value. */
@@ -106,11 +88,8 @@ static size_t relay(struct job *job, int channel)
         if (written < 0) /* Launchers make the terminal non-blocking. */
             poll(&(struct pollfd){target, POLLOUT}, 1, -1);
     }
-    if (job->log >= 0 && !write_all(job->log, bytes, (size_t)size)) {
+    if (!ferror(job->log) && (fwrite(bytes, (size_t)size, 1, job->log) != 1 || fflush(job->log) != 0))
         print_diagnostic("warning: the log ends here: %m");
-        close(job->log);
-        job->log = -1;
-    }
     return (size_t)size;
 }
 
@@ -163,12 +142,10 @@ static int start(struct job *job, char *const *command, const sigset_t *caught, 
 
 bool job_run(char *const *command, const char *log_path, int *status, struct error *error)
 {
-    struct job job = {.log = open(log_path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)};
-    if (job.log < 0)
+    struct job job = {.log = fopen(log_path, "we")};
+    if (!job.log)
         return failure(error, "cannot write %s: %s", log_path, strerror(errno));
-    char *line = shell_quoted(command);
-    dprintf(job.log, "%s\n", line);
-    free(line);
+    print_command(job.log, command);
     fflush(stdout);
 
     static const int numbers[] = {SIGCHLD, SIGPIPE, SIGHUP,  SIGINT,  SIGQUIT,
@@ -190,6 +167,6 @@ bool job_run(char *const *command, const char *log_path, int *status, struct err
     sigprocmask(SIG_SETMASK, &original_mask, NULL);
     for (int channel = 0; channel < CHANNEL_COUNT; channel++)
         close(job.channels[channel].fd);
-    close(job.log);
+    fclose(job.log);
     return !problem || failure(error, "cannot run %s: %s", command[0], strerror(problem));
 }

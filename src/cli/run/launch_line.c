@@ -5,6 +5,7 @@
 
 #include "base/containers.h"
 #include "base/files.h"
+#include "base/patterns.h"
 #include "report/name_list.h"
 
 #define LAUNCHERS                                                                                                 \
@@ -67,13 +68,13 @@ static enum launcher identify_launcher(const char *word)
     char *neighbour =
         format_text("%.*sompi_info", real_path ? (int)(real_name - real_path) : 0, real_path ? real_path : "");
     enum launcher launcher = OTHER_LAUNCHER;
-    if (name_is_listed(base_name(word), "", "srun yhrun"))
+    if (MATCHES(base_name(word), "srun", "yhrun"))
         launcher = SLURM;
-    else if (name_is_listed(real_name, "", "*hydra* *mpich*"))
+    else if (MATCHES(real_name, "*hydra*", "*mpich*"))
         launcher = HYDRA;
-    else if (name_is_listed(real_name, "", "orterun prterun *openmpi*"))
+    else if (MATCHES(real_name, "orterun", "prterun", "*openmpi*"))
         launcher = OPEN_MPI;
-    else if (name_is_listed(real_name, "mpi", "run exec"))
+    else if (MATCHES(real_name, "mpirun", "mpiexec"))
         launcher = access(neighbour, X_OK) == 0 ? OPEN_MPI : HYDRA;
     free(path);
     free(real_path);
@@ -180,7 +181,7 @@ static bool parse_part(struct launch_line *line, size_t *index, struct error *er
         if (part.target.is_instrumented || chosen)
             continue;
         part.target = inspect_word(line, part.target_word = word);
-        if (suspect && name_is_listed(base_name(suspect), "", "env numactl taskset nice time timeout stdbuf") &&
+        if (suspect && MATCHES(base_name(suspect), "env", "numactl", "taskset", "nice", "time", "timeout", "stdbuf") &&
             strchr(word, '/') && !strchr(word, '='))
             suspect = word;
     }

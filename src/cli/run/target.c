@@ -7,8 +7,8 @@
 
 #include "base/files.h"
 #include "base/memory.h"
+#include "base/patterns.h"
 #include "cli/run/job.h"
-#include "report/name_list.h"
 
 /* Takes over `path`. */
 static char *if_executable(char *path)
@@ -33,9 +33,9 @@ char *find_program(const char *word, const char *directory)
 
 static void note_library(struct target *target, const char *name)
 {
-    target->is_instrumented |= name_is_listed(base_name(name), "libpartitur", ".so* _mpi_*");
-    target->uses_mpi |= name_is_listed(base_name(name), "libpartitur_mpi_", "*");
-    target->uses_openmp |= name_is_listed(name, "lib", "gomp.so* omp.so* iomp5.so*");
+    target->is_instrumented |= MATCHES(base_name(name), "libpartitur.so*", "libpartitur_mpi_*");
+    target->uses_mpi |= MATCHES(base_name(name), "libpartitur_mpi_*");
+    target->uses_openmp |= MATCHES(name, "libgomp.so*", "libomp.so*", "libiomp5.so*");
 }
 
 static void note_symbol(struct target *target, const char *name, bool is_defined)

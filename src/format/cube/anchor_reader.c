@@ -85,9 +85,10 @@ static struct open_element start_metric(struct reader *reader, struct open_eleme
     const char *type = attribute(attributes, "type");
     struct metric metric = {.parent = id_if(outer, METRIC),
                             .includes_callees = is(type, "INCLUSIVE"),
-                            .is_hidden = is(attribute(attributes, "viztype"), "GHOST"),
+
                             .is_opaque = strstr(type, "DERIVED") != NULL};
-    arrput(*reader->storage, ((struct metric_storage){.id_in_file = id_of(attributes)}));
+    arrput(*reader->storage,
+           ((struct metric_storage){id_of(attributes), is(attribute(attributes, "viztype"), "GHOST")}));
     return (struct open_element){METRIC, profile_add_metric(reader->profile, metric)};
 }
 
@@ -154,9 +155,11 @@ static void take_attribute(struct reader *reader, struct open_element outer, con
 {
     if (outer.kind == CUBE)
         profile_add_attribute(reader->profile, keep(reader, key), keep(reader, value));
-    else if (outer.kind == REGION && is(key, ARGUMENT_COUNT_KEY) && number(value) != NO_ID)
+    if (outer.kind == REGION && is(key, ARGUMENT_COUNT_KEY) && number(value) != NO_ID) {
         reader->definitions->regions[outer.id].argument_count = number(value);
-    else if (outer.kind == PROCESS && is(key, CREATOR_KEY))
+        reader->profile->region_words[outer.id].is_program = true;
+    }
+    if (outer.kind == PROCESS && is(key, CREATOR_KEY))
         reader->creator_names[outer.id] = keep(reader, value);
 }
 

@@ -7,6 +7,7 @@
 /* Where a metric's values are, and in which form. */
 struct metric_storage {
     uint32_t id_in_file;
+    bool is_ghost; /* hidden in Cube; these have ids and members of their own */
     struct encoding encoding;
 };
 

@@ -93,8 +93,6 @@ static void write_metrics(const struct metric *metrics, const uint32_t *order, F
         const struct metric *metric = &metrics[order[id]];
         close_elements(FOREST_OF(metrics), open, metric->parent, "</metric>\n", stream);
         put(stream, "<metric id=\"%u\" type=\"%s\"", id, metric->includes_callees ? "INCLUSIVE" : "EXCLUSIVE");
-        if (metric->is_hidden)
-            put(stream, " viztype=\"GHOST\"");
         put(stream, ">\n<disp_name>%s</disp_name>\n<uniq_name>%s</uniq_name>\n<dtype>%s</dtype>\n<uom>%s</uom>\n",
             metric->display_name, metric->unique_name, type_words[metric->type], metric->unit);
         if (metric->is_void)
@@ -113,18 +111,26 @@ static void write_line(const char *attribute, int32_t line, FILE *stream)
         put(stream, " %s=\"-1\"", attribute);
 }
 
-static void write_region(const struct region *region, uint32_t id, const struct region_words *words, bool is_program,
-                         FILE *stream)
+static struct region_words words_for(const struct profile *profile, uint32_t id)
+{
+    if (id < arrlenu(profile->region_words))
+        return profile->region_words[id];
+    const struct region *region = &profile->definitions.regions[id];
+    bool is_root = arrlenu(profile->tree.paths) > 0 && profile->tree.paths->region == id;
+    return (struct region_words){cube_paradigm_word(region->paradigm), cube_role_word(region->role),
+                                 is_root && region->paradigm == PARADIGM_MEASUREMENT};
+}
+
+static void write_region(const struct region *region, uint32_t id, struct region_words words, FILE *stream)
 {
     put(stream, "<region id=\"%u\" mod=\"%s\"", id, region->file);
     write_line("begin", region->begin_line, stream);
     write_line("end", region->end_line, stream);
     put(stream, ">\n<name>%s</name>\n<mangled_name>%s</mangled_name>\n", region->name,
         *region->mangled_name ? region->mangled_name : region->name);
-    put(stream, "<paradigm>%s</paradigm>\n<role>%s</role>\n<url></url>\n<descr>%s</descr>\n",
-        words ? words->paradigm : cube_paradigm_word(region->paradigm),
-        words ? words->role : cube_role_word(region->role), region->description);
-    if (is_program || region->argument_count)
+    put(stream, "<paradigm>%s</paradigm>\n<role>%s</role>\n<url></url>\n<descr>%s</descr>\n", words.paradigm,
+        words.role, region->description);
+    if (words.is_program || region->argument_count)
         put(stream, "<attr key=\"" ARGUMENT_COUNT_KEY "\" value=\"%u\"/>\n", region->argument_count);
     put(stream, "</region>\n");
 }
@@ -151,12 +157,10 @@ static void write_program(const struct profile *profile, FILE *stream)
     uint32_t region_count = (uint32_t)arrlenu(regions);
     put(stream, "<program>\n");
     for (uint32_t id = 0; id < region_count; id++)
-        write_region(&regions[id], id, id < arrlenu(profile->region_words) ? &profile->region_words[id] : NULL,
-                     paths && paths->region == id && regions[id].paradigm == PARADIGM_MEASUREMENT, stream);
+        write_region(&regions[id], id, words_for(profile, id), stream);
     if (arrlenu(paths) == 0) { /* CubeLib refuses an empty call tree. */
-        write_region(
-            &(struct region){"NOTHING MEASURED", "", "", "", .paradigm = PARADIGM_MEASUREMENT, .role = ROLE_ARTIFICIAL},
-            region_count, NULL, false, stream);
+        write_region(&(struct region){"NOTHING MEASURED", "", "", ""}, region_count,
+                     (struct region_words){"measurement", "artificial"}, stream);
         put(stream, "<cnode id=\"0\" calleeId=\"%u\">\n</cnode>\n", region_count);
     }
 

@@ -106,10 +106,10 @@ static bool read_packed_table(struct stored_metric *stored, uint64_t row_count)
     return true;
 }
 
-static struct mapped_file find_member(struct cube *cube, uint32_t metric_id, const char *suffix)
+static struct mapped_file find_member(struct cube *cube, struct metric_storage storage, const char *suffix)
 {
     char name[32];
-    snprintf(name, sizeof name, "%u.%s", metric_id, suffix);
+    snprintf(name, sizeof name, "%s%u.%s", storage.is_ghost ? "ghost_" : "", storage.id_in_file, suffix);
     return shget(cube->members, name);
 }
 
@@ -118,9 +118,9 @@ static bool locate_values(struct cube *cube, struct metric *metric, struct metri
     struct stored_metric *stored = arraddnptr(cube->metrics, 1);
     *stored =
         (struct stored_metric){.encoding = storage.encoding,
-                               .rows = find_member(cube, storage.id_in_file, "data"),
+                               .rows = find_member(cube, storage, "data"),
                                .row_size = storage.encoding.stride * arrlenu(cube->profile.definitions.locations)};
-    struct mapped_file index = find_member(cube, storage.id_in_file, "index");
+    struct mapped_file index = find_member(cube, storage, "index");
     metric->type = storage.encoding.type;
     metric->is_opaque |= storage.encoding.stride == 0;
     metric->is_empty = true;
@@ -150,7 +150,8 @@ static void add_visits_of_tuples(struct profile *profile, struct metric_storage 
     uint32_t time = profile_find_metric(profile, "time");
     if (time == NO_ID || profile_find_metric(profile, "visits") != NO_ID)
         return;
-    struct metric_storage visits = {(*storage)[time].id_in_file, tuple_count_encoding((*storage)[time].encoding)};
+    struct metric_storage visits = (*storage)[time];
+    visits.encoding = tuple_count_encoding(visits.encoding);
     if (visits.encoding.stride == 0)
         return;
     profile_add_metric(profile, (struct metric){"visits", "Visits", "occ", "Number of visits", .parent = NO_ID,
