@@ -225,9 +225,11 @@ static void note_matches(struct filter *filter, struct candidate *candidate)
 
     /* A bare name may leave out namespaces, classes and modules. A user's region "solve phase" has no such name. */
     const struct signature *function = &candidate->function;
-    if (function->parameters.start || !function->has_return_type)
-        for (const char *name = function->name; name; name = strstr(name, "::") ? strstr(name, "::") + 2 : NULL)
-            note_plain_rules(filter, candidate, RULE_NAME, name);
+    if (function->parameters.start || !function->has_return_type) {
+        note_plain_rules(filter, candidate, RULE_NAME, function->name);
+        for (const char *colons = function->name; (colons = strstr(colons, "::")); colons += 2)
+            note_plain_rules(filter, candidate, RULE_NAME, colons + 2);
+    }
 
     for (uint32_t id = first_rule(filter->by_function_name, function->name); id != NO_ID;
          id = filter->matchers[id].next)

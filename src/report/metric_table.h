@@ -9,8 +9,9 @@
 
 #define SUM_OF_CHILDREN "children"
 
-struct metric_row {
-    uint8_t depth; /* a row's parent is the last one before it with less */
+/* The fields are in the order in which rows read best. */
+struct metric_row { // NOLINT(clang-analyzer-optin.performance.Padding)
+    uint8_t depth;  /* a row's parent is the last one before it with less */
     const char *unique_name, *display_name, *description;
 
     /* Names with " + " and " - " between them: those of other rows, or with a `$` those of the input. Without a formula

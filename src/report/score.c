@@ -211,7 +211,7 @@ static void charge_regions(struct estimator *estimator, struct filter *filter, s
     enum score_type *types = types_of_regions(estimator->profile);
     for (uint32_t id = 0; id < arrlenu(regions); id++) {
         const struct region *region = &regions[id];
-        struct score_row row = {types[id], region};
+        struct score_row row = {region, types[id]};
         row.is_filterable = score_types[row.type].is_filterable && region->paradigm != PARADIGM_SAMPLING &&
                             region->role != ROLE_ARTIFICIAL;
         row.is_removed = filter && row.is_filterable &&

@@ -34,8 +34,8 @@ extern const struct score_type_traits {
 } score_types[SCORE_TYPE_COUNT];
 
 struct score_row {
-    enum score_type type;
     const struct region *region; /* NULL in the row of a type */
+    enum score_type type;
     bool is_filterable, is_removed;
     uint64_t max_bytes, total_bytes; /* of one process; of all */
     uint64_t visits, hits;

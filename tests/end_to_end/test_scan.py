@@ -95,7 +95,8 @@ def test_experiment_names(line, name):
 def test_names_from_the_environment():
     assert preview("srun ./hybrid", SLURM_NTASKS=8, OMP_NUM_THREADS="6,2")[0] == "scorep_hybrid_8x6_sum"
     assert preview("./app.x", OMP_NUM_THREADS=6, SCOREP_ENABLE_TRACING="yes")[0] == "scorep_app_O_trace"
-    assert preview("go -n 2 ./job.sh", SCAN_MPI_LAUNCHER="go", SCAN_TARGET="app.x", SCAN_MPI_RANKS=5)[0] == "scorep_app_5_sum"
+    overrides = dict(SCAN_MPI_LAUNCHER="go", SCAN_TARGET="app.x", SCAN_MPI_RANKS=5)
+    assert preview("go -n 2 ./job.sh", **overrides)[0] == "scorep_app_5_sum"
     assert preview("./app.x", SCOREP_EXPERIMENT_DIRECTORY="mine/")[0] == "mine"
 
 

@@ -91,7 +91,8 @@ def test_unusual_anchors_are_read():
             return contents
         formula = (b'<metric id="99" type="POSTDERIVED"><uniq_name>x</uniq_name><dtype>DOUBLE</dtype>'
                    b'<cubepl rowwise=false>1 < 2</cubepl><cubeplaggr cubeplaggrtype=plus>a</cubeplaggr></metric>')
-        return gzip.compress(contents.replace(b"</metrics>", formula + b"</metrics>").replace(b">lulesh<", b">l\xe9\x1b<"))
+        contents = contents.replace(b"</metrics>", formula + b"</metrics>")
+        return gzip.compress(contents.replace(b">lulesh<", b">l\xe9\x1b<"))
 
     expected = score("-r", LULESH).stdout.replace("  lulesh\n", "  l\\xe9\\x1b\n")
     assert score("-r", edited_copy(LULESH, edit)).stdout == expected

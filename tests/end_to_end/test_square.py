@@ -29,7 +29,8 @@ def total(cube, metric):
 @pytest.mark.parametrize("case", ["waits-mpi-4", "npb-btmz-2x2"])
 def test_result_is_scalascas(case):
     run(["square", experiment(case, "expected/scout.cubex")])
-    run([sys.executable, SHARED / "tools/cubex.py", "compare", CASES / case / "expected/trace.cubex", "run/trace.cubex"])
+    expected = CASES / case / "expected/trace.cubex"
+    run([sys.executable, SHARED / "tools/cubex.py", "compare", expected, "run/trace.cubex"])
 
 
 def test_largest_wait_states_come_with_call_paths_and_ranks():

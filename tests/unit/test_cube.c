@@ -171,6 +171,33 @@ static void damage_is_reported_or_harmless(void **state)
     free(intact);
 }
 
+static bool has_first_row_only(void *context, uint32_t metric, uint32_t path)
+{
+    (void)context, (void)metric;
+    return path == 0;
+}
+
+static void members_that_might_exceed_8_gib_get_pax_headers(void **state)
+{
+    (void)state;
+    const char *path = scratch_path("pax.cubex");
+    struct profile profile = random_profile(1, 110000, 100000, 10000);
+    struct cube *cube =
+        write_and_open(path, &profile, (struct row_source){fetch_planted, &profile, has_first_row_only});
+    struct error error;
+    union value *row = allocate(10000, sizeof *row);
+    uint32_t time = profile_find_metric(cube_profile(cube), "time");
+    assert_succeeds(cube_values(cube).fetch(cube, time, &(uint32_t){0}, 1, row, &error), error);
+    assert_int_equal(row[9999].count, planted_value(1, 0, 9999).count);
+    struct mapped_file file;
+    assert_succeeds(map_file(path, &file, &error), error);
+    assert_non_null(memmem(file.bytes, file.size, " size=00000000000000080010\n", 27));
+    unmap_file(&file);
+    free(row);
+    cube_close(cube);
+    profile_free(&profile);
+}
+
 static bool fetch_failing(void *context, uint32_t metric, const uint32_t *paths, size_t count, union value *rows,
                           struct error *error)
 {
@@ -196,6 +223,7 @@ int main(void)
         cmocka_unit_test(trees_of_any_shape_survive),
         cmocka_unit_test(real_files_survive),
         cmocka_unit_test(damage_is_reported_or_harmless),
+        cmocka_unit_test(members_that_might_exceed_8_gib_get_pax_headers),
         cmocka_unit_test(a_failed_fetch_leaves_no_file),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -43,6 +43,8 @@ void decode_row(struct encoding encoding, bool is_swapped, const uint8_t *bytes,
         memcpy(row, bytes, count * sizeof *row);
         return;
     }
+    if (encoding.size == 0)
+        return;
     bool is_big_endian = is_swapped != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
     unsigned unused_bits = 64 - 8 * encoding.size;
     for (bytes += encoding.offset; count > 0; count--, bytes += encoding.stride, row++) {
