@@ -109,17 +109,11 @@ static bool choose_directory(struct scan *scan, struct error *error)
 
 static bool check_file_system(const char *parent, struct error *error)
 {
-    char *allowed = copy_text(text_of("SCAN_TRACE_FILESYS")), *rest = allowed, *place = realpath(parent, NULL);
+    char *allowed = copy_text(text_of("SCAN_TRACE_FILESYS")), *rest = allowed;
     bool is_allowed = !*allowed;
-    for (const char *entry; place && !is_allowed && (entry = strsep(&rest, ":"));) {
-        char *root = realpath(entry, NULL);
-        size_t length = root ? strlen(root) : 0;
-        is_allowed =
-            root && strncmp(place, root, length) == 0 && (length == 1 || place[length] == '/' || !place[length]);
-        free(root);
-    }
+    for (const char *entry; !is_allowed && (entry = strsep(&rest, ":"));)
+        is_allowed = is_within(parent, entry);
     free(allowed);
-    free(place);
     return is_allowed || failure(error, "a trace may not go to %s: SCAN_TRACE_FILESYS allows only %s", parent,
                                  text_of("SCAN_TRACE_FILESYS"));
 }

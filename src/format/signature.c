@@ -65,7 +65,9 @@ static void find_head(struct signature *signature, bool is_pattern)
     signature->head.start = text;
     while (at < end) {
         const char *parameters = skip_operator(text, at);
-        if (parameters || *at == '(') {
+        if (starts_with(at, "decltype (") || starts_with(at, "decltype(")) {
+            at = find_outside_brackets((struct span){strchr(at, '(') + 1, end}, ")");
+        } else if (parameters || *at == '(') {
             at = parameters ? parameters : at;
             const char *closing = find_outside_brackets((struct span){at + (at < end), end}, ")");
             if (closing == end || !starts_with(closing, ")::"))

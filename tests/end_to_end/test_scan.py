@@ -161,6 +161,7 @@ def test_only_experiments_are_overwritten_and_only_on_request():
     assert Path("scorep_app_O_sum/mark").exists()
     run("scan ./app.x", SCAN_OVERWRITE=1)
     assert not Path("scorep_app_O_sum/mark").exists()
+    Path("scorep.log").touch()
     assert "not an experiment" in run("scan -e . ./app.x", status=1, SCAN_OVERWRITE=1).stderr
 
 

@@ -81,6 +81,7 @@ static void patterns_for_the_gcc_plugin_match_demangled_names(void **state)
         {"f", "ns::A::f(int) const", "ns::A::ff(int)"},
         {"A::f", "ns::A::f(int)", "ns::BA::f(int)"},
         {"f", "int f<int>(int)", "g(f)"},
+        {"add", "decltype ({parm#1}+{parm#2}) add<int>(int, int)", "add(int)::{lambda()#1}::operator()() const"},
         {"proc", "mod::proc", "solve proc"},
         {"std::*", "void std::sort<int*>(int*, int*)", "f(std::string)"},
         {"int\\ main(int,\\ char**)", "main", "domain"},

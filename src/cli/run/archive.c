@@ -31,11 +31,22 @@ static bool remove_tree(const char *path, struct error *error)
            failure(error, "cannot delete %s: %s", path, strerror(errno));
 }
 
+bool is_within(const char *path, const char *directory)
+{
+    char *inner = realpath(path, NULL), *outer = realpath(directory, NULL);
+    size_t length = outer ? strlen(outer) : 0;
+    bool result =
+        inner && outer && strncmp(inner, outer, length) == 0 && (length == 1 || inner[length] == '/' || !inner[length]);
+    free(inner);
+    free(outer);
+    return result;
+}
+
 bool archive_remove(const char *directory, struct error *error)
 {
     if (rmdir(directory) == 0)
         return true;
-    if (archive_has(directory, "scorep.cfg") || archive_has(directory, "scorep.log"))
+    if (!is_within(".", directory) && (archive_has(directory, "scorep.cfg") || archive_has(directory, "scorep.log")))
         return remove_tree(directory, error);
     return failure(error, "%s is not an experiment, so SCAN_OVERWRITE does not delete it. Choose another name with -e.",
                    directory);

@@ -5,7 +5,10 @@
 
 bool archive_has(const char *directory, const char *name);
 
-/* Refuses a directory that does not look like an experiment. */
+/* False when either does not exist. */
+bool is_within(const char *path, const char *directory);
+
+/* Refuses a directory that does not look like an experiment, or that holds the working directory. */
 bool archive_remove(const char *directory, struct error *error);
 
 bool archive_remove_trace(const char *directory, struct error *error);
