@@ -6,7 +6,7 @@
 
 #define APPEND(array, item) (arrput(array, item), (uint32_t)arrlenu(array) - 1)
 
-enum kind { REGION, SYSTEM_NODE, GROUP, COMMUNICATOR };
+enum kind { REGION, SYSTEM_NODE, GROUP, COMMUNICATOR, FIRST_OBJECT, KIND_BITS = 3 };
 
 static void pool_region_texts(struct definitions *definitions, struct region *region)
 {
@@ -46,12 +46,17 @@ uint32_t add_location(struct definitions *definitions, struct location location)
     return APPEND(definitions->locations, location);
 }
 
+static uint64_t *copy_numbers(const uint64_t *numbers)
+{
+    uint64_t *copy = NULL;
+    if (arrlenu(numbers))
+        memcpy(arraddnptr(copy, arrlenu(numbers)), numbers, arrlenu(numbers) * sizeof *numbers);
+    return copy;
+}
+
 uint32_t add_group(struct definitions *definitions, struct group group)
 {
-    const uint64_t *members = group.members;
-    group.members = NULL;
-    if (arrlenu(members))
-        memcpy(arraddnptr(group.members, arrlenu(members)), members, arrlenu(members) * sizeof *members);
+    group.members = copy_numbers(group.members);
     return APPEND(definitions->groups, group);
 }
 
@@ -90,10 +95,14 @@ static bool equals(const struct definitions *definitions, enum kind kind, uint32
         return a->paradigm == b->paradigm && a->is_self == b->is_self && arrlenu(a->members) == arrlenu(b->members) &&
                (size == 0 || memcmp(a->members, b->members, size) == 0);
     }
-    default: {
+    case COMMUNICATOR: {
         const struct communicator *a = &definitions->communicators[id], *b = wanted;
         return a->group == b->group && a->remote_group == b->remote_group && a->parent == b->parent &&
                a->serial == b->serial;
+    }
+    default: {
+        const struct shared_object *a = &definitions->objects[kind - FIRST_OBJECT][id], *b = wanted;
+        return a->name == b->name && a->communicator == b->communicator && a->serial == b->serial;
     }
     }
 }
@@ -103,7 +112,7 @@ static uint32_t find_or_reserve(struct definitions *definitions, enum kind kind,
                                 size_t new_id)
 {
     /* The low bits of a key hold the kind; a collision moves on to the next key of that kind. */
-    for (uint64_t key = hash << 2 | kind;; key += 1 << 2) {
+    for (uint64_t key = hash << KIND_BITS | kind;; key += 1 << KIND_BITS) {
         uint32_t id = id_map_get(&definitions->by_content, key);
         if (id == NO_ID)
             id_map_put(&definitions->by_content, key, (uint32_t)new_id);
@@ -147,8 +156,33 @@ uint32_t intern_communicator(struct definitions *definitions, struct communicato
     return id;
 }
 
+uint32_t intern_object(struct definitions *definitions, enum object_kind kind, struct shared_object object)
+{
+    object.name = string_pool_add(&definitions->strings, object.name);
+    uint64_t hash = HASH((uintptr_t)object.name, object.communicator, object.serial);
+    uint32_t id = find_or_reserve(definitions, FIRST_OBJECT + kind, hash, &object, arrlenu(definitions->objects[kind]));
+    if (id != NO_ID)
+        return id;
+    object.shape = copy_numbers(object.shape);
+    return APPEND(definitions->objects[kind], object);
+}
+
+void grid_coordinates(const struct shared_object *grid, uint32_t rank, uint32_t *coordinates)
+{
+    for (size_t dimension = arrlenu(grid->shape); dimension-- > 0;) {
+        uint32_t size = grid->shape[dimension] > 1 ? (uint32_t)(grid->shape[dimension] / 2) : 1;
+        coordinates[dimension] = rank % size;
+        rank /= size;
+    }
+}
+
 void definitions_free(struct definitions *definitions)
 {
+    for (int kind = 0; kind < OBJECT_KIND_COUNT; kind++) {
+        for_each (object, definitions->objects[kind])
+            arrfree(object->shape);
+        arrfree(definitions->objects[kind]);
+    }
     for_each (group, definitions->groups)
         arrfree(group->members);
     string_pool_free(&definitions->strings);

@@ -123,6 +123,24 @@ struct communicator {
     uint64_t serial;
 };
 
+enum object_kind {
+    OBJECT_WINDOW,
+    OBJECT_FILE,      /* named by its path, with no communicator */
+    OBJECT_OPEN_FILE, /* named like its file */
+    OBJECT_GRID,      /* a Cartesian topology; ranks fill it in row-major order */
+    OBJECT_KIND_COUNT,
+};
+
+enum { MAX_GRID_DIMENSIONS = 255 }; /* OTF2's limit */
+
+/* Something that the members of a communicator make together. Each kind has its own ids. */
+struct shared_object {
+    const char *name;
+    uint32_t communicator;
+    uint64_t serial; /* as in a communicator */
+    uint64_t *shape; /* growable array: for each dimension of a grid, twice its size, plus 1 if it is periodic */
+};
+
 struct definitions {
     struct string_pool strings;
     struct region *regions;
@@ -131,6 +149,7 @@ struct definitions {
     struct location *locations;
     struct group *groups;
     struct communicator *communicators;
+    struct shared_object *objects[OBJECT_KIND_COUNT];
     struct id_map by_content; /* from the hash of a definition to its id */
 };
 
@@ -148,5 +167,9 @@ uint32_t intern_region(struct definitions *definitions, struct region region);
 uint32_t intern_system_node(struct definitions *definitions, struct system_node node);
 uint32_t intern_group(struct definitions *definitions, struct group group);
 uint32_t intern_communicator(struct definitions *definitions, struct communicator communicator);
+uint32_t intern_object(struct definitions *definitions, enum object_kind kind, struct shared_object object);
+
+/* The grid's coordinates of a rank, one for each dimension. */
+void grid_coordinates(const struct shared_object *grid, uint32_t rank, uint32_t *coordinates);
 
 void definitions_free(struct definitions *definitions);

@@ -42,7 +42,16 @@ struct experiment {
 };
 
 /* Ids of the same things in two experiments, as growable arrays indexed by the first's. */
-enum id_kind { ID_STRING, ID_REGION, ID_SYSTEM_NODE, ID_GROUP, ID_COMMUNICATOR, ID_PATH, ID_KIND_COUNT };
+enum id_kind {
+    ID_STRING,
+    ID_REGION,
+    ID_SYSTEM_NODE,
+    ID_GROUP,
+    ID_COMMUNICATOR,
+    ID_PATH,
+    ID_FIRST_OBJECT,
+    ID_KIND_COUNT = ID_FIRST_OBJECT + OBJECT_KIND_COUNT,
+};
 
 struct id_mapping {
     uint32_t *ids[ID_KIND_COUNT];

@@ -39,3 +39,7 @@ add_custom_command(OUTPUT ${library_directory}/partitur_static.o
                    DEPENDS $<TARGET_OBJECTS:runtime_objects> runtime_objects ${layers} COMMAND_EXPAND_LISTS VERBATIM)
 add_custom_target(linked_objects ALL DEPENDS ${library_directory}/partitur_module.o ${library_directory}/partitur_static.o)
 install(FILES ${library_directory}/partitur_module.o ${library_directory}/partitur_static.o DESTINATION lib)
+
+if(MPI_LIBRARIES_FOUND)
+    add_subdirectory(adapters/mpi)
+endif()

@@ -38,7 +38,7 @@ static bool receive_mapping(const struct transport *transport, struct id_mapping
 static void number_for_files(const struct experiment *experiment, struct id_mapping *mapping)
 {
     const struct definitions *definitions = &experiment->profile.definitions;
-    const size_t counts[ID_KIND_COUNT] = {
+    size_t counts[ID_KIND_COUNT] = {
         [ID_STRING] = string_pool_count(&experiment->event_strings),
         [ID_REGION] = arrlenu(definitions->regions),
         [ID_SYSTEM_NODE] = arrlenu(definitions->system_nodes),
@@ -46,6 +46,8 @@ static void number_for_files(const struct experiment *experiment, struct id_mapp
         [ID_COMMUNICATOR] = arrlenu(definitions->communicators),
         [ID_PATH] = arrlenu(experiment->profile.tree.paths),
     };
+    for (int kind = 0; kind < OBJECT_KIND_COUNT; kind++)
+        counts[ID_FIRST_OBJECT + kind] = arrlenu(definitions->objects[kind]);
     for (int kind = 0; kind < ID_KIND_COUNT; kind++) {
         uint32_t first = kind == ID_GROUP ? archive_first_group(experiment) : 0;
         for (uint32_t id = 0; id < counts[kind]; id++)

@@ -66,6 +66,8 @@ uint64_t archive_definition_chunk_size(const struct experiment *experiment)
     /* Twice the global count, since a process may have several local ids for one definition. */
     size_t ids = 2 * (arrlenu(definitions->regions) + arrlenu(definitions->groups) +
                       arrlenu(definitions->communicators) + string_pool_count(&experiment->event_strings));
+    for (int kind = 0; kind < OBJECT_KIND_COUNT; kind++)
+        ids += arrlenu(definitions->objects[kind]);
     size_t longest_text = 0;
     for (uint32_t id = 0; id < string_pool_count(&definitions->strings); id++) {
         size_t length = strlen(definitions->strings.entries[id].key);
@@ -161,6 +163,52 @@ static void write_communicators(struct archive *archive)
     }
 }
 
+static void write_windows(struct archive *archive)
+{
+    const struct shared_object *windows = archive->definitions->objects[OBJECT_WINDOW];
+    for (uint32_t id = 0; id < arrlenu(windows); id++)
+        DEFINE(archive, RmaWin, id, string(archive, windows[id].name), windows[id].communicator,
+               OTF2_RMA_WIN_FLAG_CREATE_DESTROY_EVENTS);
+}
+
+static void write_files(struct archive *archive)
+{
+    const struct shared_object *files = archive->definitions->objects[OBJECT_FILE];
+    const struct shared_object *handles = archive->definitions->objects[OBJECT_OPEN_FILE];
+    if (arrlenu(files))
+        DEFINE(archive, IoParadigm, MPI_IO_PARADIGM, string(archive, "MPI-IO"), string(archive, "MPI-IO"),
+               OTF2_IO_PARADIGM_CLASS_PARALLEL, OTF2_IO_PARADIGM_FLAG_NONE, 0, NULL, NULL, NULL);
+    struct id_map file_by_name = {0};
+    for (uint32_t id = 0; id < arrlenu(files); id++) {
+        DEFINE(archive, IoRegularFile, id, string(archive, files[id].name), 0);
+        id_map_put(&file_by_name, (uintptr_t)files[id].name, id);
+    }
+    for (uint32_t id = 0; id < arrlenu(handles); id++)
+        DEFINE(archive, IoHandle, id, string(archive, handles[id].name),
+               id_map_get(&file_by_name, (uintptr_t)handles[id].name), MPI_IO_PARADIGM, OTF2_IO_HANDLE_FLAG_NONE,
+               handles[id].communicator, OTF2_UNDEFINED_IO_HANDLE);
+    id_map_free(&file_by_name);
+}
+
+static void write_grids(struct archive *archive)
+{
+    const struct definitions *definitions = archive->definitions;
+    uint32_t id = 0, next_dimension = 0, numbers[MAX_GRID_DIMENSIONS];
+    for_each (grid, definitions->objects[OBJECT_GRID]) {
+        uint8_t count = (uint8_t)arrlenu(grid->shape);
+        for (uint8_t i = 0; i < count; i++)
+            DEFINE(archive, CartDimension, numbers[i] = next_dimension++, string(archive, ""),
+                   (uint32_t)(grid->shape[i] / 2), grid->shape[i] % 2);
+        DEFINE(archive, CartTopology, id, string(archive, grid->name), grid->communicator, count, numbers);
+        const struct group *group = &definitions->groups[definitions->communicators[grid->communicator].group];
+        for (uint32_t rank = 0; rank < arrlenu(group->members); rank++) {
+            grid_coordinates(grid, rank, numbers);
+            DEFINE(archive, CartCoordinate, id, rank, count, numbers);
+        }
+        id++;
+    }
+}
+
 static void write_definitions(struct archive *archive)
 {
     const struct run_summary *summary = &archive->experiment->summary;
@@ -173,6 +221,9 @@ static void write_definitions(struct archive *archive)
     write_regions(archive);
     write_groups(archive);
     write_communicators(archive);
+    write_windows(archive);
+    write_files(archive);
+    write_grids(archive);
 }
 
 static OTF2_FlushType always_flush(void *context, OTF2_FileType type, OTF2_LocationRef location, void *writer,

@@ -19,6 +19,9 @@ static const struct {
     {ID_REGION, OTF2_MAPPING_REGION},
     {ID_GROUP, OTF2_MAPPING_GROUP},
     {ID_COMMUNICATOR, OTF2_MAPPING_COMM},
+    {ID_FIRST_OBJECT + OBJECT_WINDOW, OTF2_MAPPING_RMA_WIN},
+    {ID_FIRST_OBJECT + OBJECT_FILE, OTF2_MAPPING_IO_FILE},
+    {ID_FIRST_OBJECT + OBJECT_OPEN_FILE, OTF2_MAPPING_IO_HANDLE},
 };
 
 uint64_t apply_clock_offsets(const struct clock_offset offsets[2], uint64_t time)

@@ -136,6 +136,23 @@ static void take_communicator(struct merge *merge)
     map_next(merge, ID_COMMUNICATOR, intern_communicator(merge->definitions, communicator));
 }
 
+static void take_object(struct merge *merge)
+{
+    uint64_t kind = take_number(&merge->in);
+    const uint32_t *communicators = merge->mapping->ids[ID_COMMUNICATOR];
+    struct shared_object object = {.communicator =
+                                       (kind == OBJECT_FILE ? take_optional : take_required)(merge, communicators)};
+    object.serial = take_number(&merge->in);
+    for (uint64_t left = take_number(&merge->in); left > 0 && !merge->in.failed; left--)
+        arrput(object.shape, take_number(&merge->in));
+    object.name = take_text(&merge->in);
+    if (kind < OBJECT_KIND_COUNT && arrlenu(object.shape) <= MAX_GRID_DIMENSIONS)
+        map_next(merge, ID_FIRST_OBJECT + kind, intern_object(merge->definitions, kind, object));
+    else
+        reject_bytes(&merge->in);
+    arrfree(object.shape);
+}
+
 static void take_path(struct merge *merge)
 {
     uint32_t parent = take_optional(merge, merge->mapping->ids[ID_PATH]);
@@ -195,6 +212,7 @@ static void (*const take_record[])(struct merge *) = {
     [PIECE_LOCATION] = take_location,
     [PIECE_GROUP] = take_group,
     [PIECE_COMMUNICATOR] = take_communicator,
+    [PIECE_OBJECT] = take_object,
     [PIECE_PATH] = take_path,
     [PIECE_VALUES] = take_values,
 };

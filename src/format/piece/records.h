@@ -18,6 +18,7 @@ enum piece_tag {
     PIECE_LOCATION,
     PIECE_GROUP,
     PIECE_COMMUNICATOR,
+    PIECE_OBJECT,
     PIECE_PATH,
     PIECE_VALUES,
 };

@@ -99,6 +99,14 @@ void piece_put_communication(struct byte_writer *piece, const struct definitions
                     reference(communicator->parent), communicator->serial);
         put_text(piece, communicator->name);
     }
+    for (unsigned kind = 0; kind < OBJECT_KIND_COUNT; kind++) {
+        for_each (object, definitions->objects[kind]) {
+            PUT_NUMBERS(piece, PIECE_OBJECT, kind, reference(object->communicator), object->serial,
+                        arrlenu(object->shape));
+            put_numbers(piece, object->shape, arrlenu(object->shape));
+            put_text(piece, object->name);
+        }
+    }
 }
 
 void piece_put_path(struct byte_writer *piece, struct call_path path)

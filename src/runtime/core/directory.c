@@ -99,6 +99,14 @@ static int lock_directory(const char *directory, int tries, bool *is_taken)
     return descriptor;
 }
 
+void directory_avoid_planned(void)
+{
+    char *planned = path;
+    if (planned)
+        path = format_text("%s-%d-%" PRIu64, planned, getpid(), clock_now());
+    free(planned);
+}
+
 static bool move_aside(struct error *error)
 {
     struct stat status;
@@ -107,11 +115,9 @@ static bool move_aside(struct error *error)
     bool is_in_use;
     close(lock_directory(path, 1, &is_in_use));
     if (is_in_use) {
-        char *planned = path;
-        path = format_text("%s-%d-%" PRIu64, planned, getpid(), clock_now());
+        directory_avoid_planned();
         if (is_named)
-            print_diagnostic("a running job is using %s, so this one writes to %s", planned, path);
-        free(planned);
+            print_diagnostic("a running job is using the experiment directory, so this one writes to %s", path);
         return true;
     }
     char *aside = is_named ? stamped(path, "", status.st_mtime) : stamped(parent, "/scorep-failed", status.st_mtime);

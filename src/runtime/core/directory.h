@@ -9,6 +9,9 @@ bool directory_plan(const struct settings *settings, struct error *error);
 /* A prefix for files beside the planned directory that no other process uses. To be freed. */
 char *directory_provisional_prefix(const char *host);
 
+/* For a job that has inherited its settings from another: plans a unique name beside the planned one. */
+void directory_avoid_planned(void);
+
 /* One process of a run calls this. Returns the path; it is not the planned one if a running job is using that. */
 const char *directory_create(const struct settings *settings, struct error *error);
 

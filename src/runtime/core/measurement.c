@@ -19,7 +19,7 @@
 
 #pragma weak expects_mpi
 
-enum { MOST_TRACED_ARGUMENTS = 1000, LONGEST_TRACED_ARGUMENT = 4096 };
+enum { MOST_WORDS = 1000, LONGEST_WORD = 4096 }; /* of the command line, as the results show it */
 
 static enum { NOT_STARTED, RUNNING, OVER } phase;
 static uint64_t begin_time;
@@ -45,18 +45,30 @@ static const char *create_directory(struct error *error)
     return wants_directory() ? directory_create(&process.settings, error) : "";
 }
 
-static void trace_program_begin(struct recorder *recorder, int argc, char **argv)
+/* Scalasca finds the program's region by joining the words of the ProgramBegin event, so both get the same ones. */
+static bool begin_recording(int argc, char **argv)
 {
-    uint32_t count = argc - 1 < MOST_TRACED_ARGUMENTS ? (uint32_t)argc - 1 : MOST_TRACED_ARGUMENTS;
-    uint32_t *strings = allocate(count + 1, sizeof *strings);
-    for (uint32_t i = 0; i <= count; i++) {
-        char *text = format_text("%.*s", LONGEST_TRACED_ARGUMENT, argv[i]);
-        strings[i] = string_pool_id(&process.event_strings, text);
-        free(text);
+    uint32_t count = argc < MOST_WORDS ? (uint32_t)argc : MOST_WORDS, strings[MOST_WORDS];
+    struct byte_writer command = {0};
+    string_pool_id(&process.event_strings, "");
+    for (uint32_t i = 0; i < count; i++) {
+        char *word = format_text("%.*s", LONGEST_WORD, argv[i]);
+        strings[i] = string_pool_id(&process.event_strings, word);
+        put_bytes(&command, word, strlen(word));
+        put_bytes(&command, i + 1 < count ? " " : "", 1);
+        free(word);
     }
-    uint8_t *at = trace_begin_event(&recorder->trace, begin_time);
-    recorder->trace.next = encode_program_begin(at, strings[0], count, strings + 1);
-    free(strings);
+    bool is_ready = !command.failed && define_builtin_regions(base_name(argv[0]), (char *)command.bytes, count - 1) &&
+                    recorders_start();
+    byte_writer_free(&command);
+    if (!is_ready)
+        return false;
+
+    struct trace_buffer *trace = &current_recorder->trace;
+    begin_time = process.clock_offsets[0].time = current_recorder->frames[0].entered;
+    if (outputs.trace)
+        trace->next = encode_program_begin(trace_begin_event(trace, begin_time), strings[0], count - 1, strings + 1);
+    return true;
 }
 
 static void abandon_in_child(void)
@@ -103,22 +115,16 @@ void measurement_start(int argc, char **argv, char **environment)
         stop_at_start(&error);
     pthread_atfork(NULL, NULL, abandon_in_child);
 
-    if (outputs.profile || outputs.trace) {
-        char **words = argc > 0 ? argv : (char *[]){"program"};
-        int count = argc > 0 ? argc : 1;
-        string_pool_id(&process.event_strings, "");
-        if (!define_builtin_regions(words[0], (uint32_t)count - 1) || !recorders_start())
-            stop_at_start(&(struct error){"there is no memory for the measurement"});
-        begin_time = current_recorder->frames[0].entered;
-        process.clock_offsets[0].time = begin_time;
-        if (outputs.trace)
-            trace_program_begin(current_recorder, count, words);
-    }
+    if ((outputs.profile || outputs.trace) &&
+        !(argc > 0 ? begin_recording(argc, argv) : begin_recording(1, &program_invocation_name)))
+        stop_at_start(&(struct error){"there is no memory for the measurement"});
     errno = saved_errno;
 }
 
-void measurement_join(struct transport transport)
+void measurement_join(struct transport transport, bool is_spawned)
 {
+    if (is_spawned)
+        directory_avoid_planned();
     process.transport = transport;
     process.is_mpi_rank = true;
     struct error error;
@@ -229,12 +235,19 @@ bool measurement_finish(bool with_others)
     return finished;
 }
 
-static void finish_at_exit(void)
+bool measurement_is_over(void)
 {
-    measurement_finish(false);
+    return phase == OVER;
+}
+
+/* A rank is finished by the MPI adapter. */
+static void finish_after_destructors(void)
+{
+    if (!process.is_mpi_rank)
+        measurement_finish(false);
 }
 
 /* The numbers matter in a static executable, where ours must come before and after all of the program's. */
 __attribute__((used, section(".init_array.00010"))) static __typeof__(measurement_start) *const first =
     measurement_start;
-__attribute__((used, section(".fini_array.00010"))) static __typeof__(finish_at_exit) *const last = finish_at_exit;
+__attribute__((used, section(".fini_array.00010"))) static void (*const last)(void) = finish_after_destructors;

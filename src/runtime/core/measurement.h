@@ -8,12 +8,15 @@
 /* Does nothing the second time. Ends the process if a setting, the filter or the directory cannot be used. */
 void measurement_start(int argc, char **argv, char **environment) RUNTIME_API(start);
 
-/* Makes this process a rank of a parallel run. Collective; the caller's recorder must be busy. */
-void measurement_join(struct transport transport) RUNTIME_API(measurement_join);
+/* Makes this process a rank of a parallel run. Collective. A spawned job leaves its parent's directory alone. */
+void measurement_join(struct transport transport, bool is_spawned) RUNTIME_API(measurement_join);
 
 /* Stops recording and writes the results; does nothing the second time. Collective if `with_others`; otherwise a rank
  * leaves its piece in the directory. False if this rank had to give up, and the others still wait for it. */
 bool measurement_finish(bool with_others) RUNTIME_API(measurement_finish);
+
+/* True in the child of a fork too. */
+bool measurement_is_over(void) RUNTIME_API(measurement_is_over);
 
 /* Adapters' last work, done when recording has stopped and before the piece is made. */
 struct finisher {

@@ -1,7 +1,5 @@
 #include "runtime/core/regions.h"
 
-#include "base/files.h"
-
 struct chain all_regions;
 struct builtin_regions builtin_regions;
 
@@ -30,10 +28,11 @@ static struct region artificial(const char *name, enum paradigm paradigm)
     return (struct region){name, .paradigm = paradigm, .role = ROLE_ARTIFICIAL};
 }
 
-bool define_builtin_regions(const char *executable, uint32_t argument_count)
+bool define_builtin_regions(const char *program_name, const char *command, uint32_t argument_count)
 {
     static struct arena arena;
-    struct region program = artificial(base_name(executable), PARADIGM_MEASUREMENT);
+    struct region program = artificial(program_name, PARADIGM_MEASUREMENT);
+    program.mangled_name = command;
     program.argument_count = argument_count;
 
     /* Score-P gives the first two these ids. */

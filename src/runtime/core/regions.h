@@ -24,4 +24,4 @@ extern struct builtin_regions {
     struct measured_region *buffer_flush, *program, *threads, *tasks, *collapse;
 } builtin_regions;
 
-bool define_builtin_regions(const char *executable, uint32_t argument_count);
+bool define_builtin_regions(const char *program_name, const char *command, uint32_t argument_count);

@@ -61,6 +61,13 @@ struct transport mpi_transport_open(MPI_Comm communicator)
     return (struct transport){(uint32_t)rank, (uint32_t)size, send_bytes, receive_bytes};
 }
 
+void mpi_transport_barrier(void)
+{
+    MPI_Request request;
+    PMPI_Ibarrier(channel, &request);
+    wait_for(&request);
+}
+
 void mpi_transport_close(void)
 {
     PMPI_Comm_free(&channel);

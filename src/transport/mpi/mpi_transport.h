@@ -8,3 +8,5 @@
 /* Collective. Works on a duplicate, so that the program never sees our messages. One may be open at a time. */
 struct transport mpi_transport_open(MPI_Comm communicator);
 void mpi_transport_close(void);
+
+void mpi_transport_barrier(void);

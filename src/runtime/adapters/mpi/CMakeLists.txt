@@ -1,0 +1,26 @@
+find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+
+foreach(mpi IN LISTS MPI_LIBRARIES_FOUND)
+    set(generated ${CMAKE_CURRENT_BINARY_DIR}/${mpi})
+    get_target_property(library MPI::${mpi} IMPORTED_LOCATION)
+    get_target_property(includes MPI::${mpi} INTERFACE_INCLUDE_DIRECTORIES)
+    list(TRANSFORM includes PREPEND -I)
+    # Open MPI still has the functions that MPI 3.0 removed, and declares them on request.
+    set(definitions -DOMPI_OMIT_MPI1_COMPAT_DECLS=0 -DOMPI_WANT_MPI_INTERFACE_WARNING=0)
+
+    add_custom_command(OUTPUT ${generated}/wrappers.c ${generated}/function_ids.h
+                       COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/generate.py ${generated} ${library}
+                               ${CMAKE_C_COMPILER} -E -P ${includes} ${definitions} -x c -
+                       DEPENDS generate.py functions.table ${library})
+    add_library(partitur_${mpi} SHARED ${sources} ${generated}/wrappers.c ${generated}/function_ids.h
+                                       ${PROJECT_SOURCE_DIR}/src/transport/mpi/mpi_transport.c)
+    target_include_directories(partitur_${mpi} PRIVATE ${generated})
+    # A tail call would show the library the program's return address, and make its inner calls look like the program's.
+    target_compile_options(partitur_${mpi} PRIVATE ${definitions} -fno-optimize-sibling-calls -Wno-deprecated-declarations)
+    target_link_libraries(partitur_${mpi} PRIVATE runtime partitur_model)
+    target_link_libraries(partitur_${mpi} PRIVATE MPI::${mpi})
+    target_link_options(partitur_${mpi} PRIVATE LINKER:-z,now,-z,nodelete,-z,defs,-Bsymbolic-functions,--no-as-needed,--exclude-libs,ALL)
+    set_target_properties(partitur_${mpi} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+    install(TARGETS partitur_${mpi} DESTINATION lib)
+endforeach()

@@ -1,0 +1,134 @@
+#include "runtime/adapters/mpi/call.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/patterns.h"
+
+/* A key is the call site, with the function above the bits of any address. */
+enum { FUNCTION_SHIFT = 48 };
+#define SITE_MASK (((uintptr_t)1 << FUNCTION_SHIFT) - 1)
+
+_Atomic(void *) real_functions[FUNCTION_COUNT];
+bool calls_may_overlap;
+
+/* Without the function there is no way to go on, measured or not. */
+static void *required(void *address, const char *symbol)
+{
+    if (address)
+        return address;
+    print_diagnostic("the MPI library has no %s. It is not the one that Partitur was built for.", symbol);
+    _exit(EXIT_FAILURE);
+}
+
+void *next_definition(const char *symbol)
+{
+    return required(dlsym(RTLD_NEXT, symbol), symbol);
+}
+
+void *find_real_function(enum function function)
+{
+    return real_functions[function] = next_definition(functions[function].profiling_name);
+}
+
+/* Whether a binding's symbol, such as ompi_comm_size_f or PMPI_COMM_SIZE__, is that of the function. */
+static bool is_binding_of(const char *symbol, const char *function)
+{
+    const char *name = strchr(symbol, '_'), *wanted = function + strlen("PMPI");
+    size_t length = strlen(wanted) - (MATCHES(wanted, "*_c") ? strlen("_c") : 0);
+    if (!name || strncasecmp(name, wanted, length) != 0)
+        return false;
+    return MATCHES(name + length, "", "_", "__", "_f", "_f08*", "_cdesc*", "_large*", "_c_*", "_[cC][pP][tT][rR]*");
+}
+
+static bool is_called_by_program(enum function function, uintptr_t site)
+{
+    Dl_info caller;
+    if (!dladdr((void *)(site - 1), &caller) || !caller.dli_fname)
+        return true;
+    const char *module = base_name(caller.dli_fname), *name = functions[function].profiling_name;
+    if (MATCHES(module, "libmpi.so*", "libmpich.so*", "mca_*.so", "libmca_*", "libpartitur_*"))
+        return false;
+    if (MATCHES(module, "libmpi_cxx.so*", "libmpichcxx.so*", "libmpicxx.so*"))
+        return function != FUNCTION_Initialized;
+    if (!MATCHES(module, "libmpi_mpifh.so*", "libmpi_usempi*", "libmpichfort.so*", "libmpifort.so*"))
+        return true;
+
+    /* A binding passes the program's call on, and asks questions of its own on the way. */
+    if (functions[function].has_fortran_entry || MATCHES(name, "*_c2f*", "*_f2c", "*_f082c"))
+        return false;
+    if (caller.dli_sname)
+        return is_binding_of(caller.dli_sname, name);
+    return !MATCHES(name, "PMPI_Type_*", "PMPI_Comm_size", "PMPI_Comm_rank", "PMPI_Comm_remote_size",
+                    "PMPI_Comm_test_inter", "PMPI_Topo_test", "PMPI_Cartdim_get", "*_neighbors_count", "PMPI_Info_*");
+}
+
+static struct measured_region *resolve_call(struct recorder *recorder, uintptr_t key)
+{
+    static _Atomic(struct measured_region *) regions[FUNCTION_COUNT];
+    enum function function = key >> FUNCTION_SHIFT;
+    if (!is_called_by_program(function, key & SITE_MASK))
+        return NULL;
+    if (!regions[function])
+        regions[function] =
+            define_region(&recorder->arena, (struct region){.name = functions[function].profiling_name + 1,
+                                                            .file = "MPI",
+                                                            .paradigm = PARADIGM_MPI,
+                                                            .role = functions[function].role});
+    return regions[function];
+}
+
+static uintptr_t call_key(enum function function, const uintptr_t *slot)
+{
+    return (uintptr_t)function << FUNCTION_SHIFT | *slot;
+}
+
+bool is_program_call(enum function function, const uintptr_t *slot)
+{
+    /* The answer is dear, and the same for each call from a site. */
+    static _Atomic uintptr_t answers[2][64];
+    uintptr_t key = call_key(function, slot);
+    size_t at = *slot % COUNT_OF(answers[0]);
+    if (answers[false][at] == key || answers[true][at] == key)
+        return answers[true][at] == key;
+    bool answer = is_called_by_program(function, *slot);
+    answers[answer][at] = key;
+    return answer;
+}
+
+bool call_enter(struct call *call, enum function function, const uintptr_t *slot)
+{
+    struct recorder *recorder = recorder_acquire();
+    if (unlikely(!recorder))
+        return false;
+    struct node *node = find_callee(recorder, slot, call_key(function, slot), 0, resolve_call);
+    uint64_t time = node ? recorder_now(recorder) : 0;
+    if (unlikely(!enter_node(recorder, node, slot, time))) {
+        recorder_release(recorder);
+        return false;
+    }
+    *call = (struct call){recorder, slot, time, time};
+    return true;
+}
+
+bool call_resume(struct call *call)
+{
+    struct recorder *recorder = recorder_acquire();
+    if (likely(recorder && return_to_frame(recorder, call->slot))) {
+        call->time = recorder_now(recorder);
+        return true;
+    }
+    if (recorder)
+        recorder_release(recorder);
+    call->recorder = NULL;
+    return false;
+}
+
+void call_end(struct call *call)
+{
+    leave_top_frame(call->recorder, call->time);
+    recorder_release(call->recorder);
+}

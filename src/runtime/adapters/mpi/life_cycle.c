@@ -1,0 +1,165 @@
+#include "runtime/adapters/mpi/life_cycle.h"
+
+#include "base/containers.h"
+#include "runtime/adapters/mpi/communicators.h"
+#include "runtime/adapters/mpi/completion.h"
+#include "runtime/core/measurement.h"
+#include "runtime/core/shelter.h"
+#include "transport/mpi/mpi_transport.h"
+
+const bool expects_mpi = true;
+
+static bool has_joined, world_is_open, is_deferred, is_exiting, has_send_buffer;
+static atomic_int open_sessions;
+
+/* Under lock_process. MPI deletes the attributes of MPI_COMM_SELF first, the newest first. */
+static struct attribute_key {
+    MPI_Comm comm;
+    int key;
+} * attributes;
+
+#if MPI_VERSION >= 4
+static MPI_Session own_session = MPI_SESSION_NULL;
+#endif
+
+static void join(MPI_Comm world, bool is_spawned)
+{
+    has_joined = true;
+    communicators_start(world);
+    measurement_join(mpi_transport_open(world), is_spawned);
+}
+
+void world_begins(void)
+{
+    int level = MPI_THREAD_SINGLE;
+    MPI_Comm parent = MPI_COMM_NULL;
+    PMPI_Query_thread(&level);
+    PMPI_Comm_get_parent(&parent);
+    calls_may_overlap |= level == MPI_THREAD_MULTIPLE;
+    world_is_open = true;
+    if (!has_joined)
+        join(MPI_COMM_WORLD, parent != MPI_COMM_NULL);
+    define_predefined_communicators();
+}
+
+static void finish_if_done(void)
+{
+    if (!has_joined || world_is_open || open_sessions > 0)
+        return;
+    has_joined = false;
+    if (!measurement_finish(true))
+        return;
+    free_kept_receives();
+    communicators_stop();
+    mpi_transport_close();
+#if MPI_VERSION >= 4
+    if (own_session != MPI_SESSION_NULL)
+        PMPI_Session_finalize(&own_session);
+#endif
+    __typeof__(PMPI_Finalize) *finalize = real_function(FUNCTION_Finalize);
+    if (is_deferred)
+        finalize();
+}
+
+#if MPI_VERSION >= 4
+/* A session of our own outlasts the program's. */
+void session_begins(void)
+{
+    calls_may_overlap = true;
+    open_sessions++;
+    if (has_joined)
+        return;
+    MPI_Group group;
+    MPI_Comm world;
+    PMPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &own_session);
+    PMPI_Group_from_session_pset(own_session, "mpi://WORLD", &group);
+    PMPI_Comm_create_from_group(group, "partitur", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &world);
+    join(world, false);
+    PMPI_Comm_free(&world);
+    PMPI_Group_free(&group);
+}
+
+void session_ends(void)
+{
+    open_sessions--;
+}
+#endif
+
+void note_attribute(MPI_Comm comm, int key, bool is_set)
+{
+#ifdef OPEN_MPI
+    bool is_deleted_at_finalize = comm == MPI_COMM_SELF;
+#else
+    bool is_deleted_at_finalize = comm == MPI_COMM_SELF || comm == MPI_COMM_WORLD;
+#endif
+    if (!is_deleted_at_finalize)
+        return;
+    lock_process();
+    for (size_t i = arrlenu(attributes); i-- > 0;)
+        if (attributes[i].comm == comm && attributes[i].key == key)
+            arrdel(attributes, i);
+    if (is_set)
+        arrput(attributes, ((struct attribute_key){comm, key}));
+    unlock_process();
+}
+
+void note_send_buffer(bool is_attached)
+{
+    has_send_buffer = is_attached;
+}
+
+/* A callback may itself set and delete attributes. */
+static void delete_attributes(MPI_Comm comm)
+{
+    for (size_t i = arrlenu(attributes); i-- > 0;) {
+        if (attributes[i].comm == comm) {
+            int key = attributes[i].key;
+            arrdel(attributes, i);
+            PMPI_Comm_delete_attr(comm, key);
+            i = arrlenu(attributes);
+        }
+    }
+}
+
+int defer_finalize(void)
+{
+    __typeof__(PMPI_Finalize) *finalize = real_function(FUNCTION_Finalize);
+    if (!world_is_open)
+        return is_deferred ? MPI_SUCCESS : finalize();
+    delete_attributes(MPI_COMM_SELF);
+    delete_attributes(MPI_COMM_WORLD);
+    if (has_send_buffer)
+        PMPI_Buffer_detach(&(void *){NULL}, &(int){0});
+    mpi_transport_barrier();
+    world_is_open = false;
+    is_deferred = true;
+    if (is_exiting)
+        finish_if_done();
+    return MPI_SUCCESS;
+}
+
+bool finalize_is_deferred(void)
+{
+    return is_deferred;
+}
+
+/* This runs after the program's destructors, and before the MPI library's. */
+__attribute__((destructor)) static void finish_before_mpi_is_unloaded(void)
+{
+    is_exiting = true;
+    if (!measurement_is_over())
+        finish_if_done();
+}
+
+static void finish_with_or_without_others(int status, void *unused)
+{
+    (void)status, (void)unused;
+    finish_before_mpi_is_unloaded();
+    measurement_finish(false);
+}
+
+/* A later library's destructor may still call MPI_Finalize. What a constructor registers runs after all of them. */
+__attribute__((constructor)) static void wait_for_last_destructor(void)
+{
+    on_exit(finish_with_or_without_others, NULL);
+}
