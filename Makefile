@@ -1,0 +1,38 @@
+# Short names for the usual tasks. The build itself is CMake's, in build/.
+PREFIX ?= /usr/local
+PYTHON ?= /usr/bin/python3
+JOBS ?= $(shell nproc)
+
+.PHONY: all demo test lint bench install clean
+
+all:
+	@cmake -S . -B build --log-level=$(if $(wildcard build/CMakeCache.txt),NOTICE,STATUS) $(CMAKE_FLAGS)
+	@cmake --build build --parallel $(JOBS)
+
+demo:
+	@scripts/install-packages build
+	@$(MAKE) --no-print-directory all
+	@examples/demo
+
+test:
+	@scripts/install-packages build test
+	@$(MAKE) --no-print-directory all CMAKE_FLAGS="-DPARTITUR_TESTS=ON $(CMAKE_FLAGS)"
+	ctest --test-dir build --output-on-failure --parallel $(JOBS)
+	$(PYTHON) -m pytest -q
+
+lint:
+	@scripts/install-packages build test lint
+	@$(MAKE) --no-print-directory all CMAKE_FLAGS="-DPARTITUR_TESTS=ON $(CMAKE_FLAGS)"
+	scripts/lint
+
+# make bench [BENCH="calls mpi"] [SCOREP_PREFIX=/where/score-p/is] [SCALASCA_PREFIX=...]
+bench:
+	@scripts/install-packages build bench
+	@$(MAKE) --no-print-directory all >/dev/null
+	@$(PYTHON) bench/run.py $(BENCH)
+
+install: all
+	cmake --install build --prefix "$(PREFIX)"
+
+clean:
+	rm -rf build
