@@ -1,4 +1,4 @@
-"""scan's handling of command lines and jobs, with stand-ins for the launchers and the runtime."""
+"""scan's handling of command lines and jobs, mostly with stand-ins for the launchers and the runtime."""
 
 import os
 import re
@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from cubex_reader import Cubex
 from harness import run
 
 RUNTIME = "void partitur_start(void) {}\n"
@@ -177,3 +178,23 @@ def test_analysis_follows_the_variables():
 
 def test_a_run_without_results_fails():
     assert "left no profile" in run("scan mpirun -np 2 ./app.x", status=1).stderr
+
+
+@pytest.mark.parametrize("mpi", ["openmpi", "mpich"])
+def test_real_launchers(mpi):
+    if not shutil.which(f"mpicc.{mpi}"):
+        pytest.skip(f"{mpi} is not installed")
+    Path("ranks.c").write_text("#include <mpi.h>\nvoid hidden(void) {}\n"
+                               "int main(void) { MPI_Init(0, 0); hidden(); return MPI_Finalize(); }\n")
+    Path("my.filter").write_text("SCOREP_REGION_NAMES_BEGIN EXCLUDE hidden")
+    Path("elsewhere").mkdir()
+    run(f"scorep mpicc.{mpi} ranks.c -o ranks")
+    other_launcher = "mpiexec" if mpi == "openmpi" else "mpirun"
+    assert "another MPI" in run(f"scan -n {other_launcher} ./ranks").stderr
+    assert "another MPI" not in run(f"scan -n mpirun.{mpi} ./ranks").stderr
+    part = f"-wdir {Path('elsewhere').resolve()} env A=b {Path('ranks').resolve()}"
+    run(f"scan -t -f my.filter mpirun.{mpi} -n 1 {part} : -n 2 {part}", SCAN_TRACE_ANALYZER="none")
+    result = Path("scorep_ranks+ranks_3_trace")
+    assert {"traces.otf2", "scorep.log", "scorep.filter"} <= {path.name for path in result.iterdir()}
+    visits = Cubex(result / "profile.cubex").values("visits")
+    assert visits["main/MPI_Init"] == 3 and "main/hidden" not in visits

@@ -188,6 +188,11 @@ static bool parse_part(struct launch_line *line, size_t *index, struct error *er
     if (chosen)
         part.target = inspect_word(line, suspect = part.target_word = chosen);
     arrput(line->parts, part);
+    if ((line->launcher == OPEN_MPI && part.target.uses_mpich) ||
+        (line->launcher == HYDRA && part.target.uses_open_mpi))
+        print_diagnostic("warning: %s was built with %s, but the launcher seems to belong to another MPI. Each rank "
+                         "would run alone.",
+                         part.target_word, part.target.uses_mpich ? "MPICH" : "Open MPI");
     return part.target.is_instrumented || reject_target(line, suspect, error);
 }
 

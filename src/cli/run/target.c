@@ -33,8 +33,9 @@ char *find_program(const char *word, const char *directory)
 
 static void note_library(struct target *target, const char *name)
 {
-    target->is_instrumented |= MATCHES(base_name(name), "libpartitur.so*", "libpartitur_mpi_*");
-    target->uses_mpi |= MATCHES(base_name(name), "libpartitur_mpi_*");
+    target->is_instrumented |= MATCHES(base_name(name), "libpartitur.so*", "libpartitur_mpi*");
+    target->uses_open_mpi |= MATCHES(name, "libpartitur_mpi.40.*");
+    target->uses_mpich |= MATCHES(name, "libpartitur_mpich.*");
     target->uses_openmp |= MATCHES(name, "libgomp.so*", "libomp.so*", "libiomp5.so*");
 }
 
@@ -72,8 +73,7 @@ static bool has_interpreter(Elf *elf)
 static void ask_dynamic_linker(const char *path, struct target *target)
 {
     char *libraries = job_output((char *[]){"ldd", (char *)path, NULL});
-    target->uses_mpi = libraries && strstr(libraries, "libpartitur_mpi_");
-    target->is_instrumented = target->uses_mpi || (libraries && strstr(libraries, "libpartitur.so"));
+    target->is_instrumented = libraries && MATCHES(libraries, "*libpartitur.so*", "*libpartitur_mpi*");
     free(libraries);
 }
 

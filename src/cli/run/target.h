@@ -4,7 +4,7 @@
 #include "base/compiler.h"
 
 struct target {
-    bool is_instrumented, uses_mpi, uses_openmp, uses_pthreads;
+    bool is_instrumented, uses_open_mpi, uses_mpich, uses_openmp, uses_pthreads;
 };
 
 /* Looks on PATH and in `directory`, as launchers do. The result is to be freed; NULL when there is no such program. */
