@@ -19,30 +19,22 @@ static const char usage[] =
     "  --keep-inlining   leave inlining alone: less overhead, but small functions vanish\n"
     "  --nocompiler      do not instrument functions\n"
     "  --mpp=mpi|none    measure MPI, or do not (default: if the command links an MPI library)\n"
+    "  --thread=KIND     omp, pthread (leaves OpenMP unmeasured) or none (default: both)\n"
     "  -v, --verbose     print the command that is run\n"
     "  --dry-run         print it and stop\n"
     "  --version, --help\n";
 
 /* Score-P's options that ask for what happens anyway. */
-static const char *const options_without_effect[] = {"--keep-files",
-                                                     "--nouser",
-                                                     "--nopomp",
-                                                     "--nocuda",
-                                                     "--nohip",
-                                                     "--noopencl",
-                                                     "--noopenacc",
-                                                     "--nokokkos",
-                                                     "--nomemory",
-                                                     "--nopdt",
-                                                     "--noonline-access",
-                                                     "--io=none",
+static const char *const options_without_effect[] = {"--keep-files",      "--nouser",
+                                                     "--nopomp",          "--nocuda",
+                                                     "--nohip",           "--noopencl",
+                                                     "--noopenacc",       "--nokokkos",
+                                                     "--nomemory",        "--nopdt",
+                                                     "--noonline-access", "--io=none",
                                                      "--mutex=*",
-                                                     "--thread=*",
-                                                     "--*openmp",
-                                                     "--*preprocess",
-                                                     "--disable-preprocessing",
-                                                     "--no-as-needed",
-                                                     NULL};
+
+                                                     "--*preprocess",     "--disable-preprocessing",
+                                                     "--no-as-needed",    NULL};
 
 struct options {
     struct instrumentation instrumentation;
@@ -63,6 +55,12 @@ static bool read_option(const char *option, struct options *options)
         options->instrumentation.mpi = CHOICE_YES;
     else if (MATCHES(option, "--mpp=none", "--nompi"))
         options->instrumentation.mpi = CHOICE_NO;
+    else if (MATCHES(option, "--thread=omp", "--thread=omp:*", "--openmp"))
+        options->instrumentation.openmp = CHOICE_YES;
+    else if (MATCHES(option, "--thread=pthread", "--noopenmp"))
+        options->instrumentation.openmp = CHOICE_NO;
+    else if (MATCHES(option, "--thread=none"))
+        options->instrumentation.without_threads = true;
     else
         return matches_any(option, options_without_effect);
     return true;

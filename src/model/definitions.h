@@ -73,6 +73,9 @@ enum role {
 #define THREADS_REGION "THREADS"
 #define TASKS_REGION "TASKS"
 
+/* In the name of an OpenMP barrier that may be explicit or implicit. */
+#define UNCLASSIFIED_BARRIER_WORDS "explicit or implicit barrier"
+
 struct region {
     const char *name, *mangled_name, *file;
     const char *description;

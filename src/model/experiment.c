@@ -25,6 +25,9 @@ void run_summary_merge(struct run_summary *summary, const struct run_summary *ot
     }
     if (other->last_time > summary->last_time)
         summary->last_time = other->last_time;
+    if (other->most_event_ids > summary->most_event_ids)
+        summary->most_event_ids = other->most_event_ids;
+    summary->has_reused_locations |= other->has_reused_locations;
     summary->used_metrics |= other->used_metrics;
 }
 

@@ -29,8 +29,10 @@ struct path_values {
 /* Times are ticks of rank 0's clock. */
 struct run_summary {
     uint64_t ticks_per_second, first_time, last_time;
-    uint64_t start_date;   /* nanoseconds since 1970 */
-    uint64_t used_metrics; /* a bit for each measured_metric that is not all zero */
+    uint64_t start_date;       /* nanoseconds since 1970 */
+    uint64_t most_event_ids;   /* the most ids that the events of one process may refer to */
+    bool has_reused_locations; /* some location stands for several threads, one after another */
+    uint64_t used_metrics;     /* a bit for each measured_metric that is not all zero */
 };
 
 struct experiment {

@@ -40,6 +40,20 @@ add_custom_command(OUTPUT ${library_directory}/partitur_static.o
 add_custom_target(linked_objects ALL DEPENDS ${library_directory}/partitur_module.o ${library_directory}/partitur_static.o)
 install(FILES ${library_directory}/partitur_module.o ${library_directory}/partitur_static.o DESTINATION lib)
 
+# Makes libpartitur_<name>.so, which stands in for functions of a library that it must keep loaded.
+function(add_adapter name)
+    add_library(partitur_${name} SHARED ${ARGN})
+    # A tail call would show the library the program's return address, and make its inner calls look like the program's.
+    target_compile_options(partitur_${name} PRIVATE -fno-optimize-sibling-calls)
+    target_link_libraries(partitur_${name} PRIVATE runtime partitur_model)
+    target_link_options(partitur_${name} PRIVATE
+                        LINKER:-z,now,-z,nodelete,-z,defs,-Bsymbolic-functions,--no-as-needed,--exclude-libs,ALL)
+    install(TARGETS partitur_${name} DESTINATION lib)
+endfunction()
+
+file(GLOB sources CONFIGURE_DEPENDS adapters/pthread/*.c)
+add_adapter(pthread ${sources})
+add_subdirectory(adapters/openmp)
 if(MPI_LIBRARIES_FOUND)
     add_subdirectory(adapters/mpi)
 endif()

@@ -21,6 +21,18 @@ struct binary {
     struct debug_info *debug_info;
 };
 
+static struct binary *adopt(Elf *elf)
+{
+    if (elf_kind(elf) != ELF_K_ELF) {
+        elf_end(elf);
+        return NULL;
+    }
+    elf_cntl(elf, ELF_C_FDREAD);
+    struct binary *binary = allocate(1, sizeof *binary);
+    binary->elf = elf;
+    return binary;
+}
+
 struct binary *binary_open(const char *path, struct error *error)
 {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
@@ -29,17 +41,17 @@ struct binary *binary_open(const char *path, struct error *error)
         return NULL;
     }
     elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP_PRIVATE, NULL);
-    bool usable = elf && elf_kind(elf) == ELF_K_ELF && elf_cntl(elf, ELF_C_FDREAD) == 0;
+    struct binary *binary = adopt(elf_begin(descriptor, ELF_C_READ_MMAP_PRIVATE, NULL));
     close(descriptor);
-    if (!usable) {
-        elf_end(elf);
+    if (!binary)
         error_format(error, "%s is not an ELF file", path);
-        return NULL;
-    }
-    struct binary *binary = allocate(1, sizeof *binary);
-    binary->elf = elf;
     return binary;
+}
+
+struct binary *binary_open_image(void *image, size_t size)
+{
+    elf_version(EV_CURRENT);
+    return adopt(elf_memory(image, size));
 }
 
 void binary_close(struct binary *binary)
@@ -65,6 +77,8 @@ static Elf_Data *find_section(Elf *elf, GElf_Word type, size_t *linked_section)
 
 static void read_symbols(struct binary *binary)
 {
+    if (binary->has_read_symbols)
+        return;
     binary->has_read_symbols = true;
     binary->symbol_table = find_section(binary->elf, SHT_SYMTAB, &binary->symbol_names);
     if (!binary->symbol_table)
@@ -78,6 +92,25 @@ static void read_symbols(struct binary *binary)
                    ((struct address_range){symbol.st_value, symbol.st_value + symbol.st_size, item}));
     }
     sort_ranges(binary->functions);
+}
+
+static const char *symbol_name(struct binary *binary, const struct address_range *function)
+{
+    GElf_Sym symbol;
+    if (!gelf_getsym(binary->symbol_table, (int)(uint32_t)function->item, &symbol))
+        return NULL;
+    return elf_strptr(binary->elf, binary->symbol_names, symbol.st_name);
+}
+
+uint64_t binary_find_address(struct binary *binary, const char *name)
+{
+    read_symbols(binary);
+    for_each (function, binary->functions) {
+        const char *symbol = symbol_name(binary, function);
+        if (symbol && strcmp(symbol, name) == 0)
+            return function->begin;
+    }
+    return 0;
 }
 
 static struct debug_info *debug_info(struct binary *binary)
@@ -97,13 +130,9 @@ static const char *keep(struct binary *binary, char *text)
 
 bool binary_find_function(struct binary *binary, uint64_t address, struct function *function)
 {
-    if (!binary->has_read_symbols)
-        read_symbols(binary);
+    read_symbols(binary);
     const struct address_range *range = find_range(binary->functions, address);
-    GElf_Sym entry;
-    if (!range || !gelf_getsym(binary->symbol_table, (int)(uint32_t)range->item, &entry))
-        return false;
-    const char *symbol = elf_strptr(binary->elf, binary->symbol_names, entry.st_name);
+    const char *symbol = range ? symbol_name(binary, range) : NULL;
     if (!symbol)
         return false;
 

@@ -18,14 +18,22 @@ struct function {
 struct source_line {
     const char *file;
     int32_t line;
+    uint64_t address; /* where the line table has it begin */
 };
 
 /* Keeps no descriptor open. */
 struct binary *binary_open(const char *path, struct error *error);
+
+/* An image that is in memory, such as the kernel's vDSO. NULL if it is not ELF. */
+struct binary *binary_open_image(void *image, size_t size);
+
 void binary_close(struct binary *binary);
 
 /* False when no symbol covers the address. */
 bool binary_find_function(struct binary *binary, uint64_t address, struct function *function);
+
+/* 0 when no function has that name. */
+uint64_t binary_find_address(struct binary *binary, const char *name);
 
 /* The first row of the line table at the address, or else the last one before it. */
 bool binary_find_line(struct binary *binary, uint64_t address, struct source_line *line);

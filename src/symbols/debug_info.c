@@ -170,7 +170,7 @@ bool debug_info_find_line(struct debug_info *info, uint64_t address, struct sour
     if (!row)
         row = dwarf_getsrc_die(&unit->skeleton, address);
     line->file = row ? full_path(info, unit, dwarf_linesrc(row, NULL, NULL)) : NULL;
-    return line->file && dwarf_lineno(row, &line->line) == 0;
+    return line->file && dwarf_lineno(row, &line->line) == 0 && dwarf_lineaddr(row, &line->address) == 0;
 }
 
 /* The last line in the function's own file. Code inlined from further down that file can make it too large. */

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/containers.h"
+#include "base/patterns.h"
 #include "cli/installation.h"
 #include "cli/instrument/toolchain.h"
 #include "symbols/binary.h"
@@ -42,7 +43,7 @@ static void add_for_linker(char ***words, char *word)
 static bool add_compile_flags(char ***words, const struct build_command *command, const struct toolchain *toolchain,
                               const struct instrumentation *wanted, struct error *error)
 {
-    enum compiler_family family = find_compiler_family(toolchain);
+    enum compiler_family family = toolchain->family;
     if (family == COMPILER_OTHER)
         return !command->compiles ||
                failure(error,
@@ -111,6 +112,33 @@ static bool add_mpi_adapter(char ***words, const struct build_command *command, 
     return adapter != NULL;
 }
 
+static bool has_argument(const struct build_command *command, const char *const *patterns)
+{
+    for_each (word, command->expanded)
+        if (matches_any(*word, patterns))
+            return true;
+    return false;
+}
+
+static bool add_openmp_adapter(char ***words, const struct build_command *command, enum compiler_family family,
+                               enum choice openmp, struct error *error)
+{
+    static const char *const llvm[] = {"-lomp", "-liomp5", "*libomp.so*", "*libiomp5.so*", NULL};
+    static const char *const gnu[] = {"-lgomp", "*libgomp.so*", NULL};
+    static const char *const either[] = {"-fopenmp", "-fopenmp=*", NULL};
+    bool is_wanted = openmp == CHOICE_YES || has_argument(command, either);
+    if (openmp == CHOICE_NO || !(is_wanted || has_argument(command, llvm) || has_argument(command, gnu)))
+        return true;
+    bool uses_llvm = has_argument(command, llvm) || (family == COMPILER_CLANG && !has_argument(command, gnu));
+    char *adapter = installed_path(uses_llvm ? "lib/libpartitur_ompt.so" : "lib/libpartitur_gomp.so");
+    add_for_linker(words, adapter);
+    return access(adapter, R_OK) == 0 ||
+           failure(error,
+                   "this Partitur was built without support for %s. Install it and build Partitur again, or use "
+                   "--thread=pthread to leave OpenMP unmeasured.",
+                   uses_llvm ? "libomp" : "libgomp");
+}
+
 /* Adapters come before the libraries whose functions they stand in for. */
 static bool add_shared_libraries(char ***words, const struct build_command *command, const struct toolchain *toolchain,
                                  const struct instrumentation *wanted, struct error *error)
@@ -118,6 +146,11 @@ static bool add_shared_libraries(char ***words, const struct build_command *comm
     add_words(words, "-Wl,--push-state,--no-as-needed");
     if (!add_mpi_adapter(words, command, toolchain, wanted->mpi, error))
         return false;
+    if (!command->is_static && !wanted->without_threads) {
+        if (!add_openmp_adapter(words, command, toolchain->family, wanted->openmp, error))
+            return false;
+        add_for_linker(words, installed_path("lib/libpartitur_pthread.so"));
+    }
     if (!command->is_static)
         add_for_linker(words, installed_path("lib/libpartitur.so"));
     add_words(words, "-Wl,--pop-state");

@@ -8,7 +8,8 @@ enum choice { CHOICE_AUTOMATIC, CHOICE_YES, CHOICE_NO };
 
 struct instrumentation {
     bool without_functions, keeps_inlining;
-    enum choice mpi;
+    bool without_threads;
+    enum choice mpi, openmp;
 };
 
 /* The whole command as a growable array that ends in NULL; NULL on failure. */

@@ -45,6 +45,21 @@ static char *ask(const char *program, const char *argument)
     return NULL;
 }
 
+static enum compiler_family find_compiler_family(const char *compiler)
+{
+    /* Clang takes long to start, and goes by its own name. GCC's names are also used by others. */
+    if (matches_any(base_name(compiler), clang_names))
+        return COMPILER_CLANG;
+    char *version = ask(compiler, "--version");
+    enum compiler_family family = COMPILER_OTHER;
+    if (version && strstr(version, "Free Software Foundation"))
+        family = COMPILER_GCC;
+    else if (version && strstr(version, "clang"))
+        family = COMPILER_CLANG;
+    free(version);
+    return family;
+}
+
 struct toolchain find_toolchain(const struct build_command *command)
 {
     struct toolchain toolchain = {arrlast(command->prefix)};
@@ -55,24 +70,10 @@ struct toolchain find_toolchain(const struct build_command *command)
     free(shown);
     if (words && *words) {
         struct build_command wrapped = read_build_command(countargv(words), words);
-        toolchain = (struct toolchain){arrlast(wrapped.prefix), wrapped.expanded};
+        toolchain = (struct toolchain){arrlast(wrapped.prefix), .added = wrapped.expanded};
     }
+    toolchain.family = find_compiler_family(toolchain.compiler);
     return toolchain;
-}
-
-enum compiler_family find_compiler_family(const struct toolchain *toolchain)
-{
-    /* Clang takes long to start, and goes by its own name. GCC's names are also used by others. */
-    if (matches_any(base_name(toolchain->compiler), clang_names))
-        return COMPILER_CLANG;
-    char *version = ask(toolchain->compiler, "--version");
-    enum compiler_family family = COMPILER_OTHER;
-    if (version && strstr(version, "Free Software Foundation"))
-        family = COMPILER_GCC;
-    else if (version && strstr(version, "clang"))
-        family = COMPILER_CLANG;
-    free(version);
-    return family;
 }
 
 /* The value of an option such as -L at `words[i]`, attached or separate; else NULL. */

@@ -8,11 +8,11 @@ enum compiler_family { COMPILER_OTHER, COMPILER_GCC, COMPILER_CLANG };
 
 struct toolchain {
     const char *compiler; /* the real one */
-    char **added;         /* growable array: the arguments that a wrapper such as mpicc adds */
+    enum compiler_family family;
+    char **added; /* growable array: the arguments that a wrapper such as mpicc adds */
 };
 
 struct toolchain find_toolchain(const struct build_command *command);
-enum compiler_family find_compiler_family(const struct toolchain *toolchain);
 
 /* The path of the shared library that the command links as -l<name> or by its path, or NULL. To be freed. */
 char *find_linked_library(const struct build_command *command, const struct toolchain *toolchain, const char *name);

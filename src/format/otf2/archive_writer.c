@@ -63,12 +63,7 @@ uint32_t archive_first_group(const struct experiment *experiment)
 uint64_t archive_definition_chunk_size(const struct experiment *experiment)
 {
     const struct definitions *definitions = &experiment->profile.definitions;
-    /* Twice the global count, since a process may have several local ids for one definition. */
-    size_t ids = 2 * (arrlenu(definitions->regions) + arrlenu(definitions->groups) +
-                      arrlenu(definitions->communicators) + string_pool_count(&experiment->event_strings));
-    for (int kind = 0; kind < OBJECT_KIND_COUNT; kind++)
-        ids += arrlenu(definitions->objects[kind]);
-    size_t longest_text = 0;
+    size_t ids = experiment->summary.most_event_ids, longest_text = 0;
     for (uint32_t id = 0; id < string_pool_count(&definitions->strings); id++) {
         size_t length = strlen(definitions->strings.entries[id].key);
         longest_text = length > longest_text ? length : longest_text;
@@ -253,6 +248,8 @@ static bool write_into(const char *directory, const struct experiment *experimen
     note(&archive, OTF2_Archive_SetCreator(files, "Partitur " PARTITUR_VERSION));
     for (size_t i = 0; i < COUNT_OF(complete); i++)
         note(&archive, OTF2_Archive_SetBoolProperty(files, complete[i], true, false));
+    note(&archive, OTF2_Archive_SetBoolProperty(files, "OTF2::PTHREAD_LOCATION_REUSED",
+                                                experiment->summary.has_reused_locations, false));
     archive.writer = archive.status == OTF2_SUCCESS ? OTF2_Archive_GetGlobalDefWriter(files) : NULL;
     if (archive.writer) {
         write_definitions(&archive);

@@ -46,6 +46,8 @@ static void take_summary(struct merge *merge)
     summary.first_time = take_number(&merge->in);
     summary.last_time = take_number(&merge->in);
     summary.start_date = take_number(&merge->in);
+    summary.most_event_ids = take_number(&merge->in);
+    summary.has_reused_locations = take_number(&merge->in);
     summary.used_metrics = take_number(&merge->in);
     if (summary.ticks_per_second == 0) {
         reject_bytes(&merge->in);
@@ -233,6 +235,11 @@ bool piece_merge(struct experiment *experiment, const void *bytes, size_t size, 
             take_record[tag](&merge);
         else
             reject_bytes(&merge.in);
+    uint64_t event_ids = 0;
+    for (int kind = 0; kind < ID_KIND_COUNT; kind++)
+        event_ids += kind == ID_PATH ? 0 : arrlenu(mapping->ids[kind]);
+    if (event_ids > experiment->summary.most_event_ids)
+        experiment->summary.most_event_ids = event_ids;
     arrfree(merge.processes);
     arrfree(merge.locations);
     return !merge.in.failed || failure(error, "the piece is cut short or damaged");

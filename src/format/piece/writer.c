@@ -30,7 +30,7 @@ void piece_end(struct byte_writer *piece)
 void piece_put_summary(struct byte_writer *piece, const struct run_summary *summary)
 {
     PUT_NUMBERS(piece, PIECE_SUMMARY, summary->ticks_per_second, summary->first_time, summary->last_time,
-                summary->start_date, summary->used_metrics);
+                summary->start_date, summary->most_event_ids, summary->has_reused_locations, summary->used_metrics);
 }
 
 void piece_put_matched_rules(struct byte_writer *piece, const uint8_t *matched, size_t count)

@@ -1,17 +1,20 @@
 #include "runtime/core/clock.h"
 
 #include <cpuid.h>
+#include <link.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/stat.h>
-#include <time.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/containers.h"
 #include "base/files.h"
+#include "symbols/binary.h"
 
 #define CLOCK_SOURCES "/sys/devices/system/clocksource/clocksource0/"
 
-enum { NANOSECONDS_PER_SECOND = 1000000000, INVARIANT_TSC_LEAF = 7, INVARIANT_TSC_BIT = 1 << 8 };
+enum { INVARIANT_TSC_LEAF = 7, INVARIANT_TSC_BIT = 1 << 8 };
 
 struct reading {
     uint64_t ticks, nanoseconds;
@@ -21,16 +24,26 @@ static bool uses_cycle_counter;
 static struct reading at_start;
 static uint64_t start_date;
 
-static uint64_t read_nanoseconds(clockid_t clock)
+static int ask_kernel_for_time(clockid_t clock, struct timespec *time)
 {
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * NANOSECONDS_PER_SECOND + (uint64_t)now.tv_nsec;
+    long result = SYS_clock_gettime;
+    __asm__ volatile("syscall" : "+a"(result), "=m"(*time) : "D"(clock), "S"(time) : "rcx", "r11");
+    return (int)result;
 }
 
-uint64_t read_system_clock(void)
+int (*kernel_clock_gettime)(clockid_t, struct timespec *) = ask_kernel_for_time;
+
+/* The vDSO answers without a system call. Its addresses count from its beginning. */
+static void find_vdso_clock(void)
 {
-    return read_nanoseconds(CLOCK_MONOTONIC);
+    ElfW(Ehdr) *image = (ElfW(Ehdr) *)getauxval(AT_SYSINFO_EHDR);
+    struct binary *vdso = image ? binary_open_image(image, image->e_shoff + image->e_shnum * image->e_shentsize) : NULL;
+    if (!vdso)
+        return;
+    uint64_t address = binary_find_address(vdso, "__vdso_clock_gettime");
+    if (address && address < image->e_shoff)
+        kernel_clock_gettime = (__typeof__(kernel_clock_gettime))((uintptr_t)image + address);
+    binary_close(vdso);
 }
 
 bool clock_is_cycle_counter(void)
@@ -82,6 +95,7 @@ static struct reading read_both_clocks(void)
 
 void clock_start(enum timer wanted)
 {
+    find_vdso_clock();
     uses_cycle_counter = wanted == TIMER_CYCLE_COUNTER && cycle_counter_is_invariant();
     start_date = read_nanoseconds(CLOCK_REALTIME);
     at_start = read_both_clocks();

@@ -1,6 +1,8 @@
 /* The process's clock: the cycle counter where it is invariant, else CLOCK_MONOTONIC. */
 #pragma once
 
+#include <time.h>
+
 #include "model/settings.h"
 #include "runtime/core/api.h"
 
@@ -12,7 +14,24 @@ ALWAYS_INLINE uint64_t read_cycle_counter(void)
     return __builtin_ia32_rdtsc();
 }
 
-uint64_t read_system_clock(void) RUNTIME_API(read_system_clock);
+enum { NANOSECONDS_PER_SECOND = 1000000000 };
+
+/* The kernel's own clock_gettime. Unlike whatever may stand in for the C library's, it leaves vector registers alone.
+ */
+extern int (*kernel_clock_gettime)(clockid_t clock, struct timespec *time) RUNTIME_API(kernel_clock_gettime);
+
+ALWAYS_INLINE uint64_t read_nanoseconds(clockid_t clock)
+{
+    struct timespec now;
+    kernel_clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * NANOSECONDS_PER_SECOND + (uint64_t)now.tv_nsec;
+}
+
+ALWAYS_INLINE uint64_t read_system_clock(void)
+{
+    return read_nanoseconds(CLOCK_MONOTONIC);
+}
+
 uint64_t clock_now(void);
 
 /* Measured over the whole time since clock_start, so that start-up need not wait for a calibration. */

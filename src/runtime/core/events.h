@@ -77,7 +77,7 @@ void leave_frames_above(struct recorder *recorder, const struct frame *frame, ui
     RUNTIME_API(leave_frames_above);
 
 /* Makes later calls the children of a node that is not itself entered. False if that is NULL or memory has run out. */
-bool enter_context(struct recorder *recorder, struct node *node);
+bool enter_context(struct recorder *recorder, struct node *node) RUNTIME_API(enter_context);
 
 ALWAYS_INLINE bool is_tracing(const struct recorder *recorder)
 {

@@ -165,9 +165,9 @@ static uint64_t close_recorders(void)
     recorders_stop();
     uint64_t end = clock_now();
     for_each_linked (struct finisher, finisher, &finishers)
-        finisher->finish();
+        finisher->finish(end);
     for_each_linked (struct recorder, recorder, &all_recorders) {
-        leave_frames_above(recorder, recorder->frames, end);
+        recorder_end_thread(recorder, end);
         end = recorder->trace.last_time > end ? recorder->trace.last_time : end;
         if (recorder->link.id == 0) {
             TRACE(recorder, end, PROGRAM_END, UNKNOWN_EXIT_STATUS);

@@ -20,7 +20,7 @@ bool measurement_is_over(void) RUNTIME_API(measurement_is_over);
 
 /* Adapters' last work, done when recording has stopped and before the piece is made. */
 struct finisher {
-    void (*finish)(void);
+    void (*finish)(uint64_t now);
     struct link link;
     atomic_bool is_added;
 };

@@ -8,7 +8,16 @@
 #include "runtime/core/recorder.h"
 #include "runtime/core/shelter.h"
 
+enum { LONGEST_CALL_INSTRUCTION = 6 };
+
 static struct module **modules;
+
+static struct chain instrumented_spans;
+struct span {
+    struct link link;
+    uintptr_t begin;
+    atomic_uintptr_t end; /* 0 once the module has been replaced */
+};
 
 struct search {
     uintptr_t address;
@@ -77,6 +86,46 @@ struct module *lock_module_at(uintptr_t address)
     return module || !located.path ? module : add_module(located);
 }
 
+bool find_code_place(struct module *module, uintptr_t address, bool is_return_address, struct code_place *place)
+{
+    if (!module || !module->binary)
+        return false;
+    uint64_t offset = address - module->bias;
+    struct function function = {0};
+    if (!binary_find_line(module->binary, offset - is_return_address, &place->line))
+        return false;
+    binary_find_function(module->binary, offset - is_return_address, &function);
+    place->last_line = function.end_line > place->line.line ? function.end_line : place->line.line;
+    place->begins_line = offset - place->line.address <= LONGEST_CALL_INSTRUCTION;
+    return true;
+}
+
+bool is_instrumented_code(uintptr_t address)
+{
+    for_each_linked (struct span, span, &instrumented_spans)
+        if (address >= span->begin && address < span->end)
+            return true;
+    return false;
+}
+
+static void note_instrumented_span(const struct module *module)
+{
+    bool is_known = false;
+    for_each_linked (struct span, span, &instrumented_spans) {
+        is_known |= span->begin == module->begin;
+        if (span->begin < module->end && module->begin < span->end)
+            span->end = 0;
+        if (span->begin == module->begin)
+            span->end = module->end;
+    }
+    if (is_known)
+        return;
+    struct span *span = allocate(1, sizeof *span);
+    span->begin = module->begin;
+    span->end = module->end;
+    chain_add(&instrumented_spans, &span->link);
+}
+
 static void remove_module(size_t index)
 {
     struct module *module = modules[index];
@@ -97,6 +146,6 @@ void note_loaded_module(uintptr_t address)
         if (modules[i]->begin < located.end && located.begin < modules[i]->end)
             remove_module(i);
     if (located.path)
-        add_module(located);
+        note_instrumented_span(add_module(located));
     unlock_process();
 }

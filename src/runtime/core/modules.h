@@ -16,7 +16,21 @@ struct module {
 };
 
 /* Takes lock_process, and returns the module that holds the address, or NULL. */
-struct module *lock_module_at(uintptr_t address);
+struct module *lock_module_at(uintptr_t address) RUNTIME_API(lock_module_at);
+
+/* What the debug information says about code. `last_line` is that of the function. */
+struct code_place {
+    struct source_line line;
+    int32_t last_line;
+    bool begins_line; /* the instruction before the address is where the line's code begins */
+};
+
+/* With the lock held and on the large stack. False if nothing is known. */
+bool find_code_place(struct module *module, uintptr_t address, bool is_return_address, struct code_place *place)
+    RUNTIME_API(find_code_place);
+
+/* Whether the address is in a module that was linked through `scorep`. Takes no lock. */
+bool is_instrumented_code(uintptr_t address) RUNTIME_API(is_instrumented_code);
 
 /* For a module that has just been loaded, perhaps where another was. Opens its file while that is still the same. */
 void note_loaded_module(uintptr_t address);

@@ -102,10 +102,10 @@ ALWAYS_INLINE struct node *child_for_region(struct recorder *recorder, struct no
 struct node *new_root_node(struct recorder *recorder, struct node *program);
 
 /* The child of the root that holds the recorder's threads or tasks. */
-struct node *context_node(struct recorder *recorder, struct measured_region *region);
+struct node *context_node(struct recorder *recorder, struct measured_region *region) RUNTIME_API(context_node);
 
 /* The recorder's stand-in for a node of another thread. */
-struct node *continued_node(struct recorder *recorder, struct node *original);
+struct node *continued_node(struct recorder *recorder, struct node *original) RUNTIME_API(continued_node);
 
 /* For when the code at these addresses has been replaced. */
 void forget_keys(struct recorder *recorder, uintptr_t begin, uintptr_t end);

@@ -19,7 +19,7 @@ extern struct measured_process {
     _Atomic(const char *) directory; /* absolute; NULL while an MPI program has not called MPI_Init */
     const char *provisional_prefix;  /* of trace files that are written before then */
     struct clock_offset clock_offsets[2];
-    atomic_bool has_flushed;
+    atomic_bool has_flushed, has_reused_locations;
 
     /* Under lock_process. */
     struct filter *filter;

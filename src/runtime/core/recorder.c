@@ -7,10 +7,15 @@
 
 #include "runtime/core/events.h"
 #include "runtime/core/process.h"
+#include "runtime/core/spin_lock.h"
 
 enum { FIRST_FRAME_COUNT = 64, PAUSE_NS = 200000, MOST_PAUSES = 100000 };
 
-static struct recorder unborn = {RECORDER_UNBORN}, closed = {RECORDER_CLOSED};
+/* From this many on, a new thread takes over the location of one that has ended. */
+enum { LOCATIONS_BEFORE_REUSE = 256 };
+
+static struct recorder unborn = {RECORDER_UNBORN};
+struct recorder closed_recorder = {RECORDER_CLOSED};
 _Thread_local struct recorder *current_recorder = &unborn;
 
 struct chain all_recorders;
@@ -18,10 +23,12 @@ const uintptr_t *lasting_slot;
 
 static struct node *program_node;
 static atomic_bool is_recording;
+static struct spin_lock idle_lock;
+static struct recorder *idle_recorders;
 static pthread_key_t thread_end_key;
 static atomic_uintptr_t replaced_code_begin = UINTPTR_MAX, replaced_code_end;
 
-static struct recorder *new_recorder(void)
+static struct recorder *create_recorder(void)
 {
     struct arena arena = {0};
     struct recorder *recorder = arena_allocate(&arena, sizeof *recorder);
@@ -29,6 +36,7 @@ static struct recorder *new_recorder(void)
     if (!recorder || !frames || (process.settings.tracing && !trace_open(&recorder->trace)))
         return NULL;
     recorder->state = RECORDER_BUSY;
+    recorder->contingent = NO_ID;
     recorder->mode = process.mode;
     recorder->top = recorder->frames = frames;
     recorder->last_frame = frames + FIRST_FRAME_COUNT - 1;
@@ -40,6 +48,14 @@ static struct recorder *new_recorder(void)
     return recorder;
 }
 
+void recorder_end_thread(struct recorder *recorder, uint64_t time)
+{
+    leave_frames_above(recorder, recorder->frames, time);
+    if (recorder->contingent != NO_ID)
+        TRACE(recorder, time, THREAD_END, recorder->contingent, recorder->thread_sequence);
+    recorder->contingent = NO_ID;
+}
+
 /* The program's own destructors for thread-specific data run in the same rounds, so we wait for the last. */
 static void end_thread(void *round)
 {
@@ -48,18 +64,22 @@ static void end_thread(void *round)
         return;
     }
     struct recorder *recorder = recorder_acquire();
-    current_recorder = &closed;
-    if (recorder) {
-        leave_frames_above(recorder, recorder->frames, recorder_now(recorder));
-        recorder_release(recorder);
-    }
+    current_recorder = &closed_recorder;
+    if (!recorder)
+        return;
+    recorder_end_thread(recorder, recorder_now(recorder));
+    recorder_release(recorder);
+    spin_lock(&idle_lock);
+    recorder->next_idle = idle_recorders;
+    idle_recorders = recorder;
+    spin_unlock(&idle_lock);
 }
 
 bool recorders_start(void)
 {
     /* These bytes lie above the main thread's stack, which is the highest, and never change. */
     lasting_slot = (const uintptr_t *)((getauxval(AT_RANDOM) + sizeof(uintptr_t) - 1) & -sizeof(uintptr_t));
-    struct recorder *recorder = pthread_key_create(&thread_end_key, end_thread) == 0 ? new_recorder() : NULL;
+    struct recorder *recorder = pthread_key_create(&thread_end_key, end_thread) == 0 ? create_recorder() : NULL;
     if (!recorder)
         return false;
     snprintf(recorder->name, sizeof recorder->name, "Master thread");
@@ -70,25 +90,48 @@ bool recorders_start(void)
     return true;
 }
 
-struct recorder *recorder_begin_thread(const char *role)
+struct recorder *new_recorder(const char *role, uint32_t number)
 {
     if (!is_recording)
         return NULL;
-    current_recorder = &closed; /* a signal handler must not begin the thread a second time */
-    struct recorder *recorder = new_recorder();
+    struct recorder *recorder = create_recorder();
     if (!recorder) {
         warn_of_missing_memory();
         return NULL;
     }
-    snprintf(recorder->name, sizeof recorder->name, "%s thread %u", role, recorder->link.id);
+    snprintf(recorder->name, sizeof recorder->name, "%s thread %u", role, number == NO_ID ? recorder->link.id : number);
     /* recorders_stop may have missed it. */
-    if (!is_recording) {
-        set_state(recorder, RECORDER_CLOSED);
+    set_state(recorder, is_recording ? RECORDER_FREE : RECORDER_CLOSED);
+    return recorder;
+}
+
+static struct recorder *take_idle_recorder(void)
+{
+    if (atomic_load(&all_recorders.newest)->id + 1 < LOCATIONS_BEFORE_REUSE)
         return NULL;
+    spin_lock(&idle_lock);
+    struct recorder *recorder = idle_recorders;
+    if (recorder) {
+        idle_recorders = recorder->next_idle;
+        process.has_reused_locations = true;
     }
-    enter_context(recorder, context_node(recorder, builtin_regions.threads));
+    spin_unlock(&idle_lock);
+    return recorder;
+}
+
+struct recorder *recorder_begin_thread(const char *role)
+{
+    if (!is_recording)
+        return NULL;
+    current_recorder = &closed_recorder; /* a signal handler must not begin the thread a second time */
+    struct recorder *recorder = take_idle_recorder();
+    if (!recorder && !(recorder = new_recorder(role, NO_ID)))
+        return NULL;
     pthread_setspecific(thread_end_key, (void *)1);
     current_recorder = recorder;
+    if (!recorder_acquire())
+        return NULL;
+    enter_context(recorder, context_node(recorder, builtin_regions.threads));
     return recorder;
 }
 
@@ -129,13 +172,13 @@ void recorders_stop(void)
     for_each_linked (struct recorder, recorder, &all_recorders)
         while (recorder != current_recorder && atomic_load(&recorder->state) == RECORDER_BUSY && pauses++ < MOST_PAUSES)
             pause_briefly();
-    current_recorder = &closed;
+    current_recorder = &closed_recorder;
 }
 
 void recorders_abandon(void)
 {
     is_recording = false;
-    current_recorder = &closed;
+    current_recorder = &closed_recorder;
 }
 
 void recorders_forget_code(uintptr_t begin, uintptr_t end)

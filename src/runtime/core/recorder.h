@@ -41,6 +41,12 @@ struct recorder {
     struct arena arena;
     struct link link; /* its id is the location's index in the process */
     char name[32];
+
+    struct membership *membership; /* the OpenMP adapter's */
+    struct held_lock *held_locks;  /* growable array */
+    uint32_t contingent;           /* NO_ID unless the trace has a ThreadBegin for the present thread */
+    uint64_t thread_sequence;
+    struct recorder *next_idle;
 };
 
 extern _Thread_local struct recorder *current_recorder RUNTIME_API(current_recorder)
@@ -55,8 +61,18 @@ extern const uintptr_t *lasting_slot RUNTIME_API(lasting_slot);
 /* Creates the main thread's recorder. Until then, and after a failure, nothing is recorded. */
 bool recorders_start(void);
 
-/* For a thread that starts now. `role` begins its location's name. NULL if nothing can be recorded; else it is busy. */
-struct recorder *recorder_begin_thread(const char *role);
+/* A recorder that no thread owns yet, or NULL. Its location is named "<role> thread <number>"; NO_ID stands for its
+ * index in the process. */
+struct recorder *new_recorder(const char *role, uint32_t number) RUNTIME_API(new_recorder);
+
+/* Gives the calling thread a recorder until it ends, and acquires it. NULL if nothing can be recorded. */
+struct recorder *recorder_begin_thread(const char *role) RUNTIME_API(recorder_begin_thread);
+
+/* For `current_recorder`, while a thread is to record nothing. */
+extern struct recorder closed_recorder RUNTIME_API(closed_recorder);
+
+/* Leaves all of a thread's frames, and ends it in the trace. */
+void recorder_end_thread(struct recorder *recorder, uint64_t time);
 
 /* Ends recording on all threads, and waits for those that are in the runtime. */
 void recorders_stop(void);
@@ -109,7 +125,12 @@ ALWAYS_INLINE void recorder_release(struct recorder *recorder)
     set_state(recorder, RECORDER_FREE);
 }
 
+ALWAYS_INLINE uint64_t read_clock(unsigned mode)
+{
+    return unlikely(mode & MODE_SYSTEM_CLOCK) ? read_system_clock() : read_cycle_counter();
+}
+
 ALWAYS_INLINE uint64_t recorder_now(const struct recorder *recorder)
 {
-    return unlikely(recorder->mode & MODE_SYSTEM_CLOCK) ? read_system_clock() : read_cycle_counter();
+    return read_clock(recorder->mode);
 }

@@ -22,6 +22,6 @@ bool redefine_region(struct arena *arena, struct measured_region *measured, stru
 /* Regions that stand for the measurement itself. */
 extern struct builtin_regions {
     struct measured_region *buffer_flush, *program, *threads, *tasks, *collapse;
-} builtin_regions;
+} builtin_regions RUNTIME_API(builtin_regions);
 
 bool define_builtin_regions(const char *program_name, const char *command, uint32_t argument_count);

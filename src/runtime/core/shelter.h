@@ -20,4 +20,4 @@ void lock_process(void) RUNTIME_API(lock_process);
 void unlock_process(void) RUNTIME_API(unlock_process);
 
 /* With the lock held: runs the function on a large stack. libdw needs more than a thread or coroutine may have left. */
-void call_on_large_stack(void (*function)(void *), void *argument);
+void call_on_large_stack(void (*function)(void *), void *argument) RUNTIME_API(call_on_large_stack);

@@ -58,7 +58,7 @@ static void put_node(struct byte_writer *piece, void *item)
     struct node *node = item;
     node->path_id = NO_ID;
     bool is_root = node->link.id == 0;
-    if (node->kind != NODE_VISITED || (node->visits == 0 && !is_root))
+    if (node->kind != NODE_VISITED || (node->visits == 0 && node->time == 0 && !is_root))
         return;
     put_path(piece, node);
     struct raw_values values = {node->visits, node->time, node->min_time, node->max_time,
@@ -83,7 +83,8 @@ void take_snapshot(struct byte_writer *piece, uint64_t begin, uint64_t end)
     piece_put_summary(piece, &(struct run_summary){.ticks_per_second = clock_ticks_per_second(),
                                                    .first_time = apply_clock_offsets(process.clock_offsets, begin),
                                                    .last_time = apply_clock_offsets(process.clock_offsets, end),
-                                                   .start_date = clock_start_date()});
+                                                   .start_date = clock_start_date(),
+                                                   .has_reused_locations = process.has_reused_locations});
     if (process.filter)
         piece_put_matched_rules(piece, filter_matched_rules(process.filter), filter_rule_count(process.filter));
     piece_put_strings(piece, &process.event_strings);

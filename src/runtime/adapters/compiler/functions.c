@@ -107,8 +107,9 @@ static void name_deferred(void *context)
     redefine_region(&arena, lookup->region, describe(&function));
 }
 
-static void name_deferred_functions(void)
+static void name_deferred_functions(uint64_t now)
 {
+    (void)now;
     for_each_linked (struct measured_region, region, &all_regions) {
         if (region->unnamed_code) {
             struct lookup lookup = {lock_module_at(region->unnamed_code), region->unnamed_code, region};

@@ -17,7 +17,7 @@ ALWAYS_INLINE bool try_enter(struct recorder *recorder, unsigned mode, uintptr_t
                  !trace_has_room(recorder, mode)))
         return false;
     struct frame *frame = push_frame(recorder, entry_node(entry), slot);
-    record_enter(recorder, mode, frame, read_cycle_counter());
+    record_enter(recorder, mode, frame, read_clock(mode));
     return true;
 }
 
@@ -29,7 +29,7 @@ ALWAYS_INLINE bool try_leave(struct recorder *recorder, unsigned mode, const uin
     if (unlikely(!trace_has_room(recorder, mode)))
         return false;
     recorder->top = frame - 1;
-    record_leave(recorder, mode, frame, read_cycle_counter());
+    record_leave(recorder, mode, frame, read_clock(mode));
     return true;
 }
 
@@ -39,7 +39,7 @@ ALWAYS_INLINE bool try_hook(unsigned mode, bool enters, uintptr_t site, const ui
     if (unlikely(state_of(recorder) != RECORDER_FREE))
         return state_of(recorder) != RECORDER_UNBORN;
     if (mode & MODE_SYSTEM_CLOCK)
-        return false;
+        mode |= recorder->mode;
     set_state(recorder, RECORDER_BUSY);
     bool done = likely(!detours_of(recorder)) &&
                 (enters ? try_enter(recorder, mode, site, slot) : try_leave(recorder, mode, slot));

@@ -13,14 +13,10 @@ foreach(mpi IN LISTS MPI_LIBRARIES_FOUND)
                        COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/generate.py ${generated} ${library}
                                ${CMAKE_C_COMPILER} -E -P ${includes} ${definitions} -x c -
                        DEPENDS generate.py functions.table ${library})
-    add_library(partitur_${mpi} SHARED ${sources} ${generated}/wrappers.c ${generated}/function_ids.h
-                                       ${PROJECT_SOURCE_DIR}/src/transport/mpi/mpi_transport.c)
+    add_adapter(${mpi} ${sources} ${generated}/wrappers.c ${generated}/function_ids.h
+                       ${PROJECT_SOURCE_DIR}/src/transport/mpi/mpi_transport.c)
     target_include_directories(partitur_${mpi} PRIVATE ${generated})
-    # A tail call would show the library the program's return address, and make its inner calls look like the program's.
-    target_compile_options(partitur_${mpi} PRIVATE ${definitions} -fno-optimize-sibling-calls -Wno-deprecated-declarations)
-    target_link_libraries(partitur_${mpi} PRIVATE runtime partitur_model)
+    target_compile_options(partitur_${mpi} PRIVATE ${definitions} -Wno-deprecated-declarations)
     target_link_libraries(partitur_${mpi} PRIVATE MPI::${mpi})
-    target_link_options(partitur_${mpi} PRIVATE LINKER:-z,now,-z,nodelete,-z,defs,-Bsymbolic-functions,--no-as-needed,--exclude-libs,ALL)
     set_target_properties(partitur_${mpi} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-    install(TARGETS partitur_${mpi} DESTINATION lib)
 endforeach()

@@ -1,0 +1,22 @@
+file(GLOB shared_sources CONFIGURE_DEPENDS *.c)
+
+execute_process(COMMAND gcc -print-file-name=libgomp.so OUTPUT_VARIABLE gomp OUTPUT_STRIP_TRAILING_WHITESPACE)
+if(IS_ABSOLUTE "${gomp}")
+    file(GLOB sources CONFIGURE_DEPENDS gomp/*.c)
+    add_adapter(gomp ${shared_sources} ${sources})
+    target_link_libraries(partitur_gomp PRIVATE ${gomp})
+    message(STATUS "OpenMP support for GCC: yes")
+else()
+    message(STATUS "OpenMP support for GCC: no, since libgomp is missing")
+endif()
+
+# The header lies among Clang's own, which no other compiler may see first.
+execute_process(COMMAND clang -print-resource-dir OUTPUT_VARIABLE resources OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+find_path(OMPT_INCLUDE_DIR omp-tools.h HINTS ${resources}/include)
+if(OMPT_INCLUDE_DIR)
+    add_adapter(ompt ${shared_sources} ompt/callbacks.c)
+    target_compile_options(partitur_ompt PRIVATE -idirafter ${OMPT_INCLUDE_DIR} -Wno-deprecated-declarations)
+    message(STATUS "OpenMP support for Clang: yes")
+else()
+    message(STATUS "OpenMP support for Clang: no, since omp-tools.h is missing")
+endif()

@@ -1,0 +1,262 @@
+/* The OpenMP tools interface, as LLVM's and Intel's runtimes have it. */
+#include <omp-tools.h>
+
+#include "base/memory.h"
+#include "runtime/adapters/openmp/mutexes.h"
+#include "runtime/adapters/openmp/tasks.h"
+#include "runtime/core/measurement.h"
+#include "runtime/core/process.h"
+
+#define AT(construct, code) construct_key(construct, (uintptr_t)(code))
+
+struct parallel_region {
+    struct team team;
+    const void *code;
+};
+
+struct explicit_task {
+    struct task task;
+    bool has_begun;
+};
+
+/* The runtime does not say whether a lock was only tested, so its call is recorded when it has succeeded. */
+static _Thread_local uint64_t lock_call_began_at __attribute__((tls_model("initial-exec")));
+
+static void parallel_begins(ompt_data_t *task, const ompt_frame_t *frame, ompt_data_t *parallel, unsigned requested,
+                            int flags, const void *code)
+{
+    (void)task, (void)frame;
+    parallel->ptr = NULL;
+    if (flags & ompt_parallel_league)
+        return;
+    struct parallel_region *region = parallel->ptr = reallocate(NULL, sizeof *region);
+    *region = (struct parallel_region){
+        {.region_key = AT(CONSTRUCT_PARALLEL, code), .barrier_key = AT(CONSTRUCT_IMPLICIT_BARRIER, code)}, code};
+    team_fork(&region->team, OWN_SLOT(), requested);
+}
+
+static void parallel_ends(ompt_data_t *parallel, ompt_data_t *task, int flags, const void *code)
+{
+    (void)task, (void)flags, (void)code;
+    struct parallel_region *region = parallel->ptr;
+    if (region)
+        team_join(&region->team);
+    parallel->ptr = NULL;
+    free(region);
+}
+
+/* A worker's end is reported only when its next region begins, and is of no use. */
+static void implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *parallel, ompt_data_t *task, unsigned size,
+                          unsigned number, int flags)
+{
+    if (endpoint != ompt_scope_begin)
+        return;
+    task->ptr = NULL;
+    const struct parallel_region *region = parallel && !(flags & ompt_task_initial) ? parallel->ptr : NULL;
+    if (region)
+        member_begins(&region->team, number, size);
+}
+
+static void scope(const uintptr_t *slot, ompt_scope_endpoint_t endpoint, uintptr_t key, enum role role)
+{
+    if (endpoint == ompt_scope_begin)
+        construct_begins(slot, key);
+    else
+        construct_ends(slot, role);
+}
+
+/* Before OpenMP 5.1 the closing barrier had no kind of its own. It has no place on workers, and the region's on the
+ * master. */
+static bool is_closing_barrier(ompt_sync_region_t kind, const struct parallel_region *region, const void *code)
+{
+    return kind == ompt_sync_region_barrier_implicit_parallel ||
+           (kind == ompt_sync_region_barrier_implicit && (!region || !code || code == region->code));
+}
+
+static void waits(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint, ompt_data_t *parallel, ompt_data_t *task,
+                  const void *code)
+{
+    (void)task;
+    const struct parallel_region *region = parallel ? parallel->ptr : NULL;
+    if (kind == ompt_sync_region_taskwait || kind == ompt_sync_region_taskgroup) {
+        scope(OWN_SLOT(), endpoint,
+              AT(kind == ompt_sync_region_taskwait ? CONSTRUCT_TASKWAIT : CONSTRUCT_TASKGROUP, code), ROLE_TASK_WAIT);
+    } else if (is_closing_barrier(kind, region, code)) {
+        if (endpoint == ompt_scope_begin && region)
+            member_enters_closing_barrier(&region->team);
+    } else if (kind != ompt_sync_region_reduction) {
+        enum construct barrier = kind == ompt_sync_region_barrier_explicit ? CONSTRUCT_BARRIER
+                                 : kind == ompt_sync_region_barrier        ? CONSTRUCT_ANY_BARRIER
+                                                                           : CONSTRUCT_IMPLICIT_BARRIER;
+        scope(OWN_SLOT(), endpoint, AT(barrier, code || !region ? code : region->code), ROLE_BARRIER);
+    }
+}
+
+static void works(ompt_work_t kind, ompt_scope_endpoint_t endpoint, ompt_data_t *parallel, ompt_data_t *task,
+                  uint64_t count, const void *code)
+{
+    (void)parallel, (void)task, (void)count;
+    const uintptr_t *slot = OWN_SLOT();
+    if (kind == ompt_work_single_executor || kind == ompt_work_single_other) {
+        scope(slot, endpoint, AT(CONSTRUCT_SINGLE, code), ROLE_SINGLE);
+        if (kind == ompt_work_single_executor && endpoint == ompt_scope_begin)
+            construct_begins(slot, AT(CONSTRUCT_SINGLE_BLOCK, code));
+    } else if (kind == ompt_work_sections) {
+        scope(slot, endpoint, AT(CONSTRUCT_SECTIONS, code), ROLE_SECTIONS);
+    } else if (kind == ompt_work_workshare) {
+        scope(slot, endpoint, AT(CONSTRUCT_WORKSHARE, code), ROLE_WORKSHARE);
+    } else if (kind == ompt_work_taskloop) {
+        scope(slot, endpoint, AT(CONSTRUCT_TASKLOOP, code), ROLE_TASK_CREATE);
+    } else if (kind != ompt_work_distribute) {
+        scope(slot, endpoint, AT(CONSTRUCT_FOR_OR_DO, code), ROLE_LOOP);
+    }
+}
+
+static void masks(ompt_scope_endpoint_t endpoint, ompt_data_t *parallel, ompt_data_t *task, const void *code)
+{
+    (void)parallel, (void)task;
+    scope(OWN_SLOT(), endpoint, AT(CONSTRUCT_MASTER, code), ROLE_MASTER);
+}
+
+static void asks_for_mutex(ompt_mutex_t kind, unsigned hint, unsigned implementation, ompt_wait_id_t lock,
+                           const void *code)
+{
+    (void)hint, (void)implementation, (void)lock;
+    if (kind == ompt_mutex_critical)
+        construct_begins(OWN_SLOT(), AT(CONSTRUCT_CRITICAL, code));
+    else if (kind == ompt_mutex_ordered)
+        construct_begins(OWN_SLOT(), AT(CONSTRUCT_ORDERED, code));
+    else if (kind == ompt_mutex_atomic)
+        construct_begins(OWN_SLOT(), AT(CONSTRUCT_ATOMIC, code));
+    else
+        lock_call_began_at = read_clock(process.mode);
+}
+
+static void gets_mutex(ompt_mutex_t kind, ompt_wait_id_t lock, const void *code)
+{
+    static const enum construct functions[] = {[ompt_mutex_lock] = CONSTRUCT_SET_LOCK,
+                                               [ompt_mutex_test_lock] = CONSTRUCT_TEST_LOCK,
+                                               [ompt_mutex_nest_lock] = CONSTRUCT_SET_NEST_LOCK,
+                                               [ompt_mutex_test_nest_lock] = CONSTRUCT_TEST_NEST_LOCK};
+    if (kind == ompt_mutex_critical)
+        block_begins(OWN_SLOT(), AT(CONSTRUCT_CRITICAL_BLOCK, code), lock);
+    else if (kind == ompt_mutex_ordered)
+        block_begins(OWN_SLOT(), AT(CONSTRUCT_ORDERED_BLOCK, code), 0);
+    else if (kind < COUNT_OF(functions))
+        lock_function_called(OWN_SLOT(), functions[kind], lock, LOCK_ACQUIRED, lock_call_began_at);
+}
+
+static void releases_mutex(ompt_mutex_t kind, ompt_wait_id_t lock, const void *code)
+{
+    (void)code;
+    if (kind == ompt_mutex_critical)
+        block_ends(OWN_SLOT(), ROLE_CRITICAL_SBLOCK, ROLE_CRITICAL, lock);
+    else if (kind == ompt_mutex_ordered)
+        block_ends(OWN_SLOT(), ROLE_ORDERED_SBLOCK, ROLE_ORDERED, 0);
+    else if (kind == ompt_mutex_atomic)
+        construct_ends(OWN_SLOT(), ROLE_ATOMIC);
+    else
+        lock_function_called(OWN_SLOT(), kind == ompt_mutex_lock ? CONSTRUCT_UNSET_LOCK : CONSTRUCT_UNSET_NEST_LOCK,
+                             lock, LOCK_RELEASED, 0);
+}
+
+/* For all levels but the outermost. */
+static void nests_lock(ompt_scope_endpoint_t endpoint, ompt_wait_id_t lock, const void *code)
+{
+    if (endpoint == ompt_scope_begin)
+        gets_mutex(ompt_mutex_nest_lock, lock, code);
+    else
+        releases_mutex(ompt_mutex_nest_lock, lock, code);
+}
+
+static void makes_lock(ompt_mutex_t kind, unsigned hint, unsigned implementation, ompt_wait_id_t lock, const void *code)
+{
+    (void)hint, (void)implementation, (void)code;
+    lock_function_called(OWN_SLOT(), kind == ompt_mutex_lock ? CONSTRUCT_INIT_LOCK : CONSTRUCT_INIT_NEST_LOCK, lock,
+                         LOCK_UNCHANGED, 0);
+}
+
+static void destroys_lock(ompt_mutex_t kind, ompt_wait_id_t lock, const void *code)
+{
+    (void)code;
+    lock_function_called(OWN_SLOT(), kind == ompt_mutex_lock ? CONSTRUCT_DESTROY_LOCK : CONSTRUCT_DESTROY_NEST_LOCK,
+                         lock, LOCK_DESTROYED, 0);
+}
+
+static void creates_task(ompt_data_t *parent, const ompt_frame_t *frame, ompt_data_t *data, int flags,
+                         int has_dependences, const void *code)
+{
+    (void)parent, (void)frame, (void)has_dependences;
+    data->ptr = NULL;
+    if (!(flags & ompt_task_explicit))
+        return;
+    struct explicit_task *task = data->ptr = reallocate(NULL, sizeof *task);
+    *task = (struct explicit_task){{AT(CONSTRUCT_TASK, code)}};
+    struct recorder *recorder = acquire_settled(OWN_SLOT());
+    if (!recorder)
+        return;
+    uint64_t time = recorder_now(recorder);
+    bool is_entered = enter_construct(recorder, AT(CONSTRUCT_CREATE_TASK, code), time);
+    task_created(recorder, &task->task, time);
+    if (is_entered)
+        leave_top_frame(recorder, time);
+    recorder_release(recorder);
+}
+
+/* By the time an untied task is reported as suspended, another thread may have finished it: its data are not read. */
+static void schedules_task(ompt_data_t *prior, ompt_task_status_t status, ompt_data_t *next)
+{
+    if (status == ompt_task_complete || status == ompt_task_cancel || status == ompt_task_detach) {
+        if (running_task(0) == prior)
+            task_ends(true);
+        free(prior->ptr);
+        prior->ptr = NULL;
+    } else if (next && (status == ompt_task_switch || status == ompt_task_yield)) {
+        struct explicit_task *task = next->ptr;
+        if (running_task(0) == prior && (!task || running_task(1) == next)) {
+            task_ends(false);
+        } else if (task) {
+            bool is_first_part = !task->has_begun;
+            task->has_begun = true;
+            task_begins(&task->task, next, is_first_part);
+        }
+    }
+}
+
+static int initialize(ompt_function_lookup_t look_up, int device, ompt_data_t *tool)
+{
+    (void)device, (void)tool;
+    ompt_set_callback_t set = (ompt_set_callback_t)look_up("ompt_set_callback");
+#define REGISTER(event, type, function) \
+    set(ompt_callback_##event, (ompt_callback_t)(ompt_callback_##type##_t){function})
+    REGISTER(parallel_begin, parallel_begin, parallel_begins);
+    REGISTER(parallel_end, parallel_end, parallel_ends);
+    REGISTER(implicit_task, implicit_task, implicit_task);
+    REGISTER(sync_region_wait, sync_region, waits);
+    REGISTER(work, work, works);
+    REGISTER(masked, masked, masks);
+    REGISTER(mutex_acquire, mutex_acquire, asks_for_mutex);
+    REGISTER(mutex_acquired, mutex, gets_mutex);
+    REGISTER(mutex_released, mutex, releases_mutex);
+    REGISTER(nest_lock, nest_lock, nests_lock);
+    REGISTER(lock_init, mutex_acquire, makes_lock);
+    REGISTER(lock_destroy, mutex, destroys_lock);
+    REGISTER(task_create, task_create, creates_task);
+    REGISTER(task_schedule, task_schedule, schedules_task);
+    return true;
+}
+
+static void finalize(ompt_data_t *tool)
+{
+    (void)tool;
+}
+
+EXPORTED ompt_start_tool_result_t *ompt_start_tool(unsigned version, const char *runtime);
+
+ompt_start_tool_result_t *ompt_start_tool(unsigned version, const char *runtime)
+{
+    (void)version, (void)runtime;
+    static ompt_start_tool_result_t tool = {initialize, finalize};
+    measurement_start(0, NULL, NULL);
+    return process.mode & (MODE_PROFILE | MODE_TRACE) ? &tool : NULL;
+}

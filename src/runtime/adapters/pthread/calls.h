@@ -1,0 +1,24 @@
+/* Pthread calls as regions.
+ *
+ * Only the program's own are recorded: those from code that was linked through `scorep`, and those that the C++ library
+ * makes for std::thread and std::condition_variable. So the locks and helper threads of MPI, OpenMP, the allocator and
+ * Fortran's I/O stay out. */
+#pragma once
+
+#include "runtime/core/events.h"
+
+struct pthread_function {
+    const char *name;
+    enum role role;
+    bool serves_cxx_library;
+    _Atomic(struct measured_region *) region;
+};
+
+/* The recorder, acquired and inside the call's region, or NULL. `time` gets the time of the event. */
+struct recorder *enter_pthread_call(struct pthread_function *function, const uintptr_t *slot, uint64_t *time);
+
+/* The recorder again, after the real call; NULL if the measurement has ended meanwhile. */
+struct recorder *resume_pthread_call(const uintptr_t *slot, uint64_t *time);
+
+/* Also releases the recorder. */
+void leave_pthread_call(struct recorder *recorder, uint64_t time);

@@ -1,0 +1,19 @@
+/* Lock events for the trace: each lock gets an id, and its acquisitions are counted. Callers check is_tracing. */
+#pragma once
+
+#include "runtime/core/recorder.h"
+
+/* Both may be called for each level of a recursive lock; only the outermost shows. */
+void trace_lock_acquired(struct recorder *recorder, enum paradigm paradigm, uintptr_t address, uint64_t time)
+    RUNTIME_API(trace_lock_acquired);
+
+/* Does nothing for a lock that this thread was not seen to acquire. */
+void trace_lock_released(struct recorder *recorder, enum paradigm paradigm, uintptr_t address, uint64_t time)
+    RUNTIME_API(trace_lock_released);
+
+/* For a release that is reported afterwards: a time up to `now` that is not after the next thread's acquisition. */
+uint64_t latest_release_time(const struct recorder *recorder, uintptr_t address, uint64_t now)
+    RUNTIME_API(latest_release_time);
+
+/* Its address may now become another lock's. */
+void forget_lock(uintptr_t address) RUNTIME_API(forget_lock);
