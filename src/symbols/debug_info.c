@@ -192,12 +192,27 @@ static int32_t find_end_line(struct unit *unit, uint64_t begin, uint64_t end)
     return last;
 }
 
+/* dwarf_decl_file aborts on split debug information, and does not know DWARF 5's file 0. */
+static const char *declaring_file(Dwarf_Die *die)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word index;
+    Dwarf_Die unit;
+    Dwarf_Files *files;
+    size_t count;
+    if (dwarf_formudata(dwarf_attr_integrate(die, DW_AT_decl_file, &attribute), &index) != 0 ||
+        !dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL) ||
+        dwarf_getsrcfiles(&unit, &files, &count) != 0)
+        return NULL;
+    return dwarf_filesrc(files, index, NULL, NULL);
+}
+
 static void describe(struct debug_info *info, struct unit *unit, Dwarf_Die *die, struct subprogram *subprogram)
 {
     subprogram->name = text_attribute(die, DW_AT_name);
     subprogram->linkage_name = text_attribute(die, DW_AT_linkage_name);
     subprogram->is_partly_inlined = number_attribute(die, DW_AT_inline) == DW_INL_declared_inlined;
-    struct source_line declared = {full_path(info, unit, dwarf_decl_file(die)),
+    struct source_line declared = {full_path(info, unit, declaring_file(die)),
                                    (int32_t)number_attribute(die, DW_AT_decl_line)};
     if (declared.file && declared.line)
         subprogram->begin = declared;

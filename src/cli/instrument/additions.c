@@ -27,6 +27,13 @@
 #define WRAPPED_JUMPS \
     "-Wl,--wrap=longjmp,--wrap=_longjmp,--wrap=siglongjmp,--wrap=__longjmp_chk,--wrap=__cxa_begin_catch"
 
+/* Once a static program has some Pthread functions, as ours does, GCC's libraries call these through weak references.
+ */
+#define WEAKLY_USED_FUNCTIONS                                                                                          \
+    "-upthread_mutex_init -upthread_mutex_destroy -upthread_mutex_trylock -upthread_cond_init -upthread_cond_destroy " \
+    "-upthread_cond_wait -upthread_cond_signal -upthread_cond_broadcast -upthread_create -upthread_join "              \
+    "-upthread_key_delete -upthread_getspecific -upthread_once -upthread_self"
+
 static void add_words(char ***words, const char *text)
 {
     for (char *rest = copy_text(text), *word; (word = strsep(&rest, " "));)
@@ -163,7 +170,7 @@ static void add_link_flags(char ***words, const struct build_command *command)
     add_words(words, WRAPPED_JUMPS);
     if (command->is_static) {
         add_for_linker(words, installed_path("lib/partitur_static.o"));
-        add_words(words, STATIC_RUNTIME_LIBRARIES);
+        add_words(words, STATIC_RUNTIME_LIBRARIES " " WEAKLY_USED_FUNCTIONS);
     } else {
         add_for_linker(words, "-rpath");
         add_for_linker(words, installed_path("lib"));

@@ -1,6 +1,7 @@
 #include "runtime/core/machine.h"
 
 #include <cpuid.h>
+#include <string.h>
 
 /* For machine_x86_64.S. */
 enum save_instruction { FXSAVE, XSAVE, XSAVEC };
@@ -23,4 +24,42 @@ bool returns_from_signal(uintptr_t return_address)
         if (code[i] != trampoline[i])
             return false;
     return true;
+}
+
+/* For an instruction that ends in a 32-bit displacement. */
+static const uint8_t *displaced(const uint8_t *end)
+{
+    int32_t displacement;
+    memcpy(&displacement, end - sizeof displacement, sizeof displacement);
+    return end + displacement;
+}
+
+enum call_form call_form_before(uintptr_t return_address)
+{
+    const uint8_t *end = (const uint8_t *)return_address;
+    /* The bytes before a short call could be anything. */
+    if (end[-2] == OPCODE_INDIRECT && (end[-1] & 0xf8) == 0xd0)
+        return CALL_OTHER;
+    if (end[-5] == OPCODE_CALL)
+        return CALL_RELATIVE;
+    return end[-6] == OPCODE_INDIRECT && end[-5] == 0x15 ? CALL_THROUGH_POINTER : CALL_OTHER;
+}
+
+uintptr_t imported_callee(uintptr_t return_address, bool (*is_readable)(uintptr_t))
+{
+    static const uint8_t endbr64[] = {0xf3, 0x0f, 0x1e, 0xfa}, bnd = 0xf2, jump[] = {OPCODE_INDIRECT, 0x25};
+    enum call_form form = call_form_before(return_address);
+    const uint8_t *target = displaced((const uint8_t *)return_address);
+    if (form == CALL_OTHER || !is_readable((uintptr_t)target))
+        return 0;
+    if (form == CALL_RELATIVE) {
+        target += memcmp(target, endbr64, sizeof endbr64) == 0 ? sizeof endbr64 : 0;
+        target += *target == bnd;
+        if (memcmp(target, jump, sizeof jump) != 0)
+            return 0;
+        target = displaced(target + sizeof jump + sizeof(int32_t));
+    }
+    uintptr_t callee;
+    memcpy(&callee, target, sizeof callee);
+    return callee;
 }

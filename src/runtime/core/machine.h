@@ -1,7 +1,7 @@
 /* What C cannot say; see machine_x86_64.S. */
 #pragma once
 
-#include "base/compiler.h"
+#include "runtime/core/api.h"
 
 /* Must run before the first call_preserving_registers. */
 void machine_start(void);
@@ -14,6 +14,16 @@ ALWAYS_INLINE void call_preserving_registers(void (*function)(const uintptr_t *)
 }
 
 void call_on_stack(void (*function)(void *), void *argument, void *stack_top) __asm__("partitur_call_on_stack");
+
+enum { OPCODE_CALL = 0xe8, OPCODE_INDIRECT = 0xff };
+
+/* Five bytes from OPCODE_CALL on, six from OPCODE_INDIRECT on, or something else. */
+enum call_form { CALL_RELATIVE, CALL_THROUGH_POINTER, CALL_OTHER };
+enum call_form call_form_before(uintptr_t return_address);
+
+/* The function in another module that the call before this return address went to; 0 if it was not such a call. It
+ * differs from the running function if that was reached by a tail call. */
+uintptr_t imported_callee(uintptr_t return_address, bool (*is_readable)(uintptr_t)) RUNTIME_API(imported_callee);
 
 /* Whether a function with this return address is a signal handler that the kernel has called. */
 bool returns_from_signal(uintptr_t return_address);

@@ -77,6 +77,25 @@ ALWAYS_INLINE void count_visit(struct node *node, uint64_t duration)
     node->visits++;
 }
 
+/* One call site may stand for several regions. An adapter tells them apart by a kind above the bits of any address,
+ * from a range of its own. */
+enum { FIRST_MPI_KIND = 1, FIRST_OPENMP_KIND = 0x4000, FIRST_PTHREAD_KIND = 0x5000, KIND_SHIFT = 48 };
+
+ALWAYS_INLINE uintptr_t site_key(unsigned kind, uintptr_t site)
+{
+    return (uintptr_t)kind << KIND_SHIFT | site;
+}
+
+ALWAYS_INLINE unsigned key_kind(uintptr_t key)
+{
+    return (unsigned)(key >> KIND_SHIFT);
+}
+
+ALWAYS_INLINE uintptr_t key_site(uintptr_t key)
+{
+    return key & (((uintptr_t)1 << KIND_SHIFT) - 1);
+}
+
 /* Tells what a key stands for; asked once for each thread and key. NULL means that it is not recorded. */
 typedef struct measured_region *region_resolver(struct recorder *recorder, uintptr_t key);
 

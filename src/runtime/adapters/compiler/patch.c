@@ -3,17 +3,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "runtime/core/machine.h"
 #include "runtime/core/shelter.h"
 
 /* Changing one byte turns each call into a test of the same length. A thread sees one or the other, never a mix, and
  * no flag is live across a call. */
-enum {
-    CALL_RELATIVE = 0xe8,
-    TEST_EAX_IMMEDIATE = 0xa9,
-    CALL_INDIRECT = 0xff,
-    TEST_MEMORY = 0x85,
-    RIP_RELATIVE_OPERAND = 0x15,
-};
+enum { TEST_EAX_IMMEDIATE = 0xa9, TEST_MEMORY = 0x85 };
 
 atomic_bool patching_has_failed;
 
@@ -30,13 +25,10 @@ static bool write_code(uint8_t *at, uint8_t byte)
 
 static bool disable_call(uint8_t *site)
 {
-    /* The large code model calls through a register, after bytes that could be anything. */
-    bool calls_register = site[-2] == CALL_INDIRECT && (site[-1] & 0xf8) == 0xd0;
-    if (calls_register)
-        return false;
-    if (site[-5] == CALL_RELATIVE)
+    enum call_form form = call_form_before((uintptr_t)site);
+    if (form == CALL_RELATIVE)
         return write_code(site - 5, TEST_EAX_IMMEDIATE);
-    if (site[-5] == RIP_RELATIVE_OPERAND && site[-6] == CALL_INDIRECT)
+    if (form == CALL_THROUGH_POINTER)
         return write_code(site - 6, TEST_MEMORY);
     bool another_thread_was_first = site[-5] == TEST_EAX_IMMEDIATE || site[-6] == TEST_MEMORY;
     return another_thread_was_first;

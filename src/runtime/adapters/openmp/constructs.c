@@ -6,8 +6,6 @@
 #include "runtime/core/modules.h"
 #include "runtime/core/shelter.h"
 
-#define ADDRESS_MASK (((uintptr_t)1 << CONSTRUCT_SHIFT) - 1)
-
 /* GCC gives some calls no line of their own, so that they seem to belong to the statement before. Their directive is
  * then looked up in the source. */
 static const struct description {
@@ -121,7 +119,7 @@ static void define_construct(void *context)
 struct measured_region *resolve_construct(struct recorder *recorder, uintptr_t key)
 {
     (void)recorder;
-    struct lookup lookup = {.construct = (key >> CONSTRUCT_SHIFT) - FIRST_CONSTRUCT_KEY, .address = key & ADDRESS_MASK};
+    struct lookup lookup = {.construct = key_kind(key) - FIRST_OPENMP_KIND, .address = key_site(key)};
     lookup.module = lock_module_at(lookup.address);
     uint32_t index = id_map_get(&indices, key);
     if (index != NO_ID) {

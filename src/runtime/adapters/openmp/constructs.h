@@ -48,13 +48,9 @@ enum construct {
     CONSTRUCT_COUNT,
 };
 
-/* Above the bits of any address. The offset keeps these keys apart from other adapters'. */
-enum { CONSTRUCT_SHIFT = 48, FIRST_CONSTRUCT_KEY = 0x8000 };
-
 ALWAYS_INLINE uintptr_t construct_key(enum construct construct, uintptr_t address)
 {
-    return (uintptr_t)(FIRST_CONSTRUCT_KEY + construct) << CONSTRUCT_SHIFT |
-           (construct < CONSTRUCT_INIT_LOCK ? address : 0);
+    return site_key(FIRST_OPENMP_KIND + construct, construct < CONSTRUCT_INIT_LOCK ? address : 0);
 }
 
 /* At the place from which the running function was called. */

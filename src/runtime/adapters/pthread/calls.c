@@ -4,7 +4,10 @@
 
 #include "base/files.h"
 #include "base/patterns.h"
+#include "runtime/core/machine.h"
 #include "runtime/core/modules.h"
+
+extern struct pthread_function __start_pthread_functions[] __attribute__((visibility("hidden")));
 
 /* Found at start-up: asking the loader later could deadlock with a thread that holds its lock. */
 static uintptr_t cxx_library_begin, cxx_library_end;
@@ -28,18 +31,21 @@ __attribute__((constructor)) static void find_cxx_library(void)
     dl_iterate_phdr(note_cxx_library, NULL);
 }
 
-static bool is_program_call(const struct pthread_function *function, uintptr_t site)
+static bool is_cxx_call(const struct pthread_function *function, uintptr_t caller)
 {
-    if (is_instrumented_code(site))
-        return true;
     const struct recorder *recorder = current_recorder;
-    return function->serves_cxx_library && site >= cxx_library_begin && site < cxx_library_end &&
-           state_of(recorder) == RECORDER_FREE && recorder->top->node->region->region.paradigm != PARADIGM_MPI;
+    return function->serves_cxx_library && caller >= cxx_library_begin && caller < cxx_library_end &&
+           state_of(recorder) <= RECORDER_BUSY && recorder->top->node->region->region.paradigm != PARADIGM_MPI;
 }
 
 static struct measured_region *resolve_function(struct recorder *recorder, uintptr_t key)
 {
-    struct pthread_function *function = (struct pthread_function *)key;
+    struct pthread_function *function = &__start_pthread_functions[key_kind(key) - FIRST_PTHREAD_KIND];
+    /* Fortran's I/O, for one, ends in a tail call that seems to come from the program. */
+    uintptr_t site = key_site(key), callee = imported_callee(site, is_instrumented_code);
+    if (callee && callee != (uintptr_t)function->address && !is_instrumented_code(callee) &&
+        !is_cxx_call(function, callee))
+        return NULL;
     if (!function->region)
         function->region =
             define_region(&recorder->arena, (struct region){function->name, .file = "PTHREAD",
@@ -49,10 +55,12 @@ static struct measured_region *resolve_function(struct recorder *recorder, uintp
 
 struct recorder *enter_pthread_call(struct pthread_function *function, const uintptr_t *slot, uint64_t *time)
 {
-    struct recorder *recorder = is_program_call(function, *slot) ? recorder_acquire() : NULL;
+    struct recorder *recorder = is_instrumented_code(*slot) || is_cxx_call(function, *slot) ? recorder_acquire() : NULL;
     if (!recorder)
         return NULL;
-    struct node *node = find_callee(recorder, slot, (uintptr_t)function, 0, resolve_function);
+    struct node *node = find_callee(
+        recorder, slot, site_key(FIRST_PTHREAD_KIND + (unsigned)(function - __start_pthread_functions), *slot), 0,
+        resolve_function);
     *time = recorder_now(recorder);
     if (enter_node(recorder, node, slot, *time))
         return recorder;

@@ -9,10 +9,16 @@
 
 struct pthread_function {
     const char *name;
+    void (*address)(void);
     enum role role;
     bool serves_cxx_library;
     _Atomic(struct measured_region *) region;
 };
+
+/* Declares `self` in a wrapper. The linker collects all of them into one array. */
+#define DESCRIBE(name, role, serves_cxx_library)                                                      \
+    static struct pthread_function self __attribute__((section("pthread_functions"), aligned(8))) = { \
+        #name, (void (*)(void))(name), role, serves_cxx_library}
 
 /* The recorder, acquired and inside the call's region, or NULL. `time` gets the time of the event. */
 struct recorder *enter_pthread_call(struct pthread_function *function, const uintptr_t *slot, uint64_t *time);

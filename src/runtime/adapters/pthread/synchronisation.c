@@ -37,16 +37,16 @@ static void after_call(const uintptr_t *slot, enum effect effect, const void *lo
 
 #define IS_CONDITION(name) (__builtin_strncmp(name, "pthread_cond_", sizeof "pthread_cond_" - 1) == 0)
 
-#define WRAP_VERSION(name, version, effect, lock, parameters, arguments)                      \
-    EXPORTED int name parameters /* NOLINT(readability-inconsistent-*) */                     \
-    {                                                                                         \
-        static struct pthread_function function = {#name, ROLE_WRAPPER, IS_CONDITION(#name)}; \
-        __typeof__(name) *real = NEXT_VERSION(name, version);                                 \
-        if (!before_call(&function, OWN_SLOT(), effect, lock))                                \
-            return real arguments;                                                            \
-        int result = real arguments;                                                          \
-        after_call(OWN_SLOT(), effect, lock, result);                                         \
-        return result;                                                                        \
+#define WRAP_VERSION(name, version, effect, lock, parameters, arguments)  \
+    EXPORTED int name parameters /* NOLINT(readability-inconsistent-*) */ \
+    {                                                                     \
+        DESCRIBE(name, ROLE_WRAPPER, IS_CONDITION(#name));                \
+        __typeof__(name) *real = NEXT_VERSION(name, version);             \
+        if (!before_call(&self, OWN_SLOT(), effect, lock))                \
+            return real arguments;                                        \
+        int result = real arguments;                                      \
+        after_call(OWN_SLOT(), effect, lock, result);                     \
+        return result;                                                    \
     }
 
 #define WRAP(name, effect, parameters, arguments) WRAP_VERSION(name, NULL, effect, object, parameters, arguments)

@@ -89,7 +89,7 @@ static void end_call(const uintptr_t *slot)
 EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*function)(void *),
                             void *argument)
 {
-    static struct pthread_function self = {"pthread_create", ROLE_THREAD_CREATE, true};
+    DESCRIBE(pthread_create, ROLE_THREAD_CREATE, true);
     __typeof__(pthread_create) *real = NEXT(pthread_create);
     uint64_t began_at, time;
     struct recorder *recorder = enter_pthread_call(&self, OWN_SLOT(), &began_at);
@@ -113,7 +113,7 @@ EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
 
 EXPORTED int pthread_join(pthread_t thread, void **value)
 {
-    static struct pthread_function self = {"pthread_join", ROLE_THREAD_WAIT, true};
+    DESCRIBE(pthread_join, ROLE_THREAD_WAIT, true);
     __typeof__(pthread_join) *real = NEXT(pthread_join);
     uint64_t time;
     struct recorder *recorder = enter_pthread_call(&self, OWN_SLOT(), &time);
@@ -136,7 +136,7 @@ EXPORTED int pthread_join(pthread_t thread, void **value)
 #define WRAP(name)                                                                \
     EXPORTED int name(pthread_t thread)                                           \
     {                                                                             \
-        static struct pthread_function self = {#name, ROLE_WRAPPER, true};        \
+        DESCRIBE(name, ROLE_WRAPPER, true);                                       \
         uint64_t time;                                                            \
         struct recorder *recorder = enter_pthread_call(&self, OWN_SLOT(), &time); \
         if (recorder)                                                             \
