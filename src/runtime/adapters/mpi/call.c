@@ -1,12 +1,11 @@
 #include "runtime/adapters/mpi/call.h"
 
 #include <dlfcn.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/files.h"
 #include "base/patterns.h"
+#include "runtime/adapters/interposition.h"
 
 /* A key is the call site, with the function above the bits of any address. */
 enum { FUNCTION_SHIFT = 48 };
@@ -14,34 +13,32 @@ enum { FUNCTION_SHIFT = 48 };
 
 _Atomic(void *) real_functions[FUNCTION_COUNT];
 bool calls_may_overlap;
-
-/* Without the function there is no way to go on, measured or not. */
-static void *required(void *address, const char *symbol)
-{
-    if (address)
-        return address;
-    print_diagnostic("the MPI library has no %s. It is not the one that Partitur was built for.", symbol);
-    _exit(EXIT_FAILURE);
-}
-
-void *next_definition(const char *symbol)
-{
-    return required(dlsym(RTLD_NEXT, symbol), symbol);
-}
+atomic_bool errors_may_return;
 
 void *find_real_function(enum function function)
 {
-    return real_functions[function] = next_definition(functions[function].profiling_name);
+    void *real = find_next_definition(functions[function].profiling_name, NULL);
+    real_functions[function] = real;
+    return real;
 }
 
 /* Whether a binding's symbol, such as ompi_comm_size_f or PMPI_COMM_SIZE__, is that of the function. */
 static bool is_binding_of(const char *symbol, const char *function)
 {
-    const char *name = strchr(symbol, '_'), *wanted = function + strlen("PMPI");
+    const char *name = strchr(symbol, '_'), *wanted = strchr(function, '_');
     size_t length = strlen(wanted) - (MATCHES(wanted, "*_c") ? strlen("_c") : 0);
     if (!name || strncasecmp(name, wanted, length) != 0)
         return false;
     return MATCHES(name + length, "", "_", "__", "_f", "_f08*", "_cdesc*", "_large*", "_c_*", "_[cC][pP][tT][rR]*");
+}
+
+static const void *library_base(void)
+{
+    static _Atomic(const void *) base;
+    Dl_info library;
+    if (!base && dladdr(real_function(FUNCTION_Init), &library))
+        base = library.dli_fbase;
+    return base;
 }
 
 static bool is_called_by_program(enum function function, uintptr_t site)
@@ -50,7 +47,7 @@ static bool is_called_by_program(enum function function, uintptr_t site)
     if (!dladdr((void *)(site - 1), &caller) || !caller.dli_fname)
         return true;
     const char *module = base_name(caller.dli_fname), *name = functions[function].profiling_name;
-    if (MATCHES(module, "libmpi.so*", "libmpich.so*", "mca_*.so", "libmca_*", "libpartitur_*"))
+    if (caller.dli_fbase == library_base() || MATCHES(module, "mca_*.so", "libmca_*", "libpartitur_*"))
         return false;
     if (MATCHES(module, "libmpi_cxx.so*", "libmpichcxx.so*", "libmpicxx.so*"))
         return function != FUNCTION_Initialized;
@@ -88,15 +85,12 @@ static uintptr_t call_key(enum function function, const uintptr_t *slot)
 
 bool is_program_call(enum function function, const uintptr_t *slot)
 {
-    /* The answer is dear, and the same for each call from a site. */
-    static _Atomic uintptr_t answers[2][64];
-    uintptr_t key = call_key(function, slot);
-    size_t at = *slot % COUNT_OF(answers[0]);
-    if (answers[false][at] == key || answers[true][at] == key)
-        return answers[true][at] == key;
-    bool answer = is_called_by_program(function, *slot);
-    answers[answer][at] = key;
-    return answer;
+    /* The answer is dear, and the same for each call from a site. It is kept in a bit below the key. */
+    static _Atomic uintptr_t answers[251];
+    uintptr_t key = call_key(function, slot), answer = answers[key % COUNT_OF(answers)];
+    if (answer >> 1 != key)
+        answers[key % COUNT_OF(answers)] = answer = key << 1 | is_called_by_program(function, *slot);
+    return answer & 1;
 }
 
 bool call_enter(struct call *call, enum function function, const uintptr_t *slot)
@@ -106,6 +100,9 @@ bool call_enter(struct call *call, enum function function, const uintptr_t *slot
         return false;
     struct node *node = find_callee(recorder, slot, call_key(function, slot), 0, resolve_call);
     uint64_t time = node ? recorder_now(recorder) : 0;
+    /* What is recorded later with this time must not come after a flush, or a message could arrive before it left. */
+    if (is_tracing(recorder) && unlikely(node && recorder->trace.next + 2 * MAX_EVENT_SIZE > recorder->trace.limit))
+        time = make_trace_room(recorder, time);
     if (unlikely(!enter_node(recorder, node, slot, time))) {
         recorder_release(recorder);
         return false;
@@ -125,6 +122,19 @@ bool call_resume(struct call *call)
         recorder_release(recorder);
     call->recorder = NULL;
     return false;
+}
+
+void call_continue(struct call *call)
+{
+    if (call->recorder)
+        call->time = recorder_now(call->recorder);
+}
+
+int error_class(int result)
+{
+    int class = MPI_ERR_UNKNOWN;
+    PMPI_Error_class(result, &class);
+    return class;
 }
 
 void call_end(struct call *call)

@@ -24,7 +24,6 @@ extern const struct function_description {
 
 extern _Atomic(void *) real_functions[FUNCTION_COUNT];
 void *find_real_function(enum function function);
-void *next_definition(const char *symbol);
 
 ALWAYS_INLINE void *real_function(enum function function)
 {
@@ -49,6 +48,20 @@ ALWAYS_INLINE void call_pause(struct call *call)
 /* False if the measurement has ended meanwhile. */
 bool call_resume(struct call *call);
 void call_end(struct call *call);
+
+/* Makes the adapter's own lengthy work since call_resume a part of the call. */
+void call_continue(struct call *call);
+
+/* Whether the program has ever asked to go on after an error on a communicator. */
+extern atomic_bool errors_may_return;
+
+int error_class(int result);
+
+/* A truncated message has still been matched. */
+ALWAYS_INLINE bool took_effect(int result)
+{
+    return likely(result == MPI_SUCCESS) || error_class(result) == MPI_ERR_TRUNCATE;
+}
 
 /* False for a call that the MPI library, one of its bindings or this adapter makes on its own behalf. */
 bool is_program_call(enum function function, const uintptr_t *slot);

@@ -11,9 +11,6 @@ struct collective {
     uint64_t sent, received;
 };
 
-/* Its Begin needs an End all the same; without bytes, analysers pass over it. */
-#define FAILED ((struct collective){COLLECTIVE_ALLTOALLW, ROOT_NONE})
-
 /* One side's data, with a block for each peer. */
 struct blocks {
     MPI_Count count;
@@ -56,7 +53,7 @@ ALWAYS_INLINE uint32_t record_collective_begin(const struct call *call, MPI_Comm
 {
     uint32_t comm_id = traced_comm_id(call, handle);
     if (comm_id != NO_ID)
-        TRACE(call->recorder, call->time, MPI_COLLECTIVE_BEGIN);
+        TRACE(call->recorder, call->begin_time, MPI_COLLECTIVE_BEGIN);
     return comm_id;
 }
 

@@ -8,6 +8,8 @@
 #define UNKNOWN_ORIGIN_SERIAL UINT64_MAX
 
 struct handle_table comms;
+static struct spin_lock group_lock;
+static struct id_map group_ids;
 static MPI_Group world_group = MPI_GROUP_NULL;
 
 void communicators_start(MPI_Comm world)
@@ -20,14 +22,17 @@ void communicators_stop(void)
     PMPI_Group_free(&world_group);
 }
 
-uint32_t define_group(MPI_Group group)
+/* NO_ID if it reaches into another job. */
+static uint32_t define_group(MPI_Group group)
 {
     int size = 0;
     PMPI_Group_size(group, &size);
     int *ranks = allocate(2 * (size_t)size, sizeof *ranks), *world_ranks = ranks + size;
     for (int rank = 0; rank < size; rank++)
-        ranks[rank] = rank;
-    PMPI_Group_translate_ranks(group, size, ranks, world_group, world_ranks);
+        ranks[rank] = world_ranks[rank] = rank;
+    /* Open MPI takes quadratic time for this. */
+    if (group != world_group)
+        PMPI_Group_translate_ranks(group, size, ranks, world_group, world_ranks);
     struct group defined = {PARADIGM_MPI};
     for (int rank = 0; rank < size && world_ranks[rank] != MPI_UNDEFINED; rank++)
         arrput(defined.members, (uint64_t)world_ranks[rank]);
@@ -37,6 +42,26 @@ uint32_t define_group(MPI_Group group)
     arrfree(defined.members);
     free(ranks);
     return id;
+}
+
+uint32_t find_group(MPI_Group handle)
+{
+    lock_table(&group_lock);
+    uint32_t id = id_map_get(&group_ids, HANDLE_KEY(handle));
+    unlock_table(&group_lock);
+    if (id == NO_ID && (id = define_group(handle)) != NO_ID) {
+        lock_table(&group_lock);
+        id_map_put(&group_ids, HANDLE_KEY(handle), id);
+        unlock_table(&group_lock);
+    }
+    return id;
+}
+
+void forget_group(MPI_Group handle)
+{
+    lock_table(&group_lock);
+    id_map_remove(&group_ids, HANDLE_KEY(handle));
+    unlock_table(&group_lock);
 }
 
 static uint32_t define_group_of(MPI_Comm handle, int (*get_group)(MPI_Comm, MPI_Group *))
@@ -169,6 +194,11 @@ void comm_assembled(const struct call *call, MPI_Comm parent_handle, uint32_t ta
     const struct comm *parent = find_comm(parent_handle);
     uint64_t serial = ASSEMBLED_SERIAL | pair_key(tag, 0);
     new_comm(call, handle, (struct communicator){.parent = parent ? parent->id : NO_ID, .serial = serial});
+}
+
+uint32_t hash_of_tag(const char *tag)
+{
+    return (uint32_t)stbds_hash_string((char *)tag, 0);
 }
 
 void comm_freed(const struct call *call, struct comm *comm)

@@ -24,10 +24,16 @@ void define_predefined_communicators(void);
 
 struct comm *meet_comm(MPI_Comm handle);
 
+/* NULL if it has not been met. Any handle is safe here. */
+ALWAYS_INLINE struct comm *known_comm(MPI_Comm handle)
+{
+    return find_handle(&comms, HANDLE_KEY(handle));
+}
+
 /* NULL for an invalid handle. */
 ALWAYS_INLINE struct comm *find_comm(MPI_Comm handle)
 {
-    struct comm *comm = find_handle(&comms, HANDLE_KEY(handle));
+    struct comm *comm = known_comm(handle);
     return likely(comm) ? comm : meet_comm(handle);
 }
 
@@ -46,6 +52,7 @@ void comm_derived(const struct call *call, MPI_Comm parent, MPI_Comm handle);
 
 /* Made by its own members only; `parent` may be MPI_COMM_NULL. */
 void comm_assembled(const struct call *call, MPI_Comm parent, uint32_t tag, MPI_Comm handle);
+uint32_t hash_of_tag(const char *tag);
 
 void comm_freed(const struct call *call, struct comm *comm);
 void comm_renamed(MPI_Comm handle, const char *name);
@@ -53,8 +60,9 @@ void comm_renamed(MPI_Comm handle, const char *name);
 /* Defines the Cartesian topology of a new communicator. */
 void note_grid(MPI_Comm handle);
 
-/* NO_ID if it reaches into another job. */
-uint32_t define_group(MPI_Group group);
+/* The id of one of the program's groups, which is remembered until the program frees it. */
+uint32_t find_group(MPI_Group handle);
+void forget_group(MPI_Group handle);
 
 /* Defines a window or open file that the communicator's members have just made. NO_ID if it is not traced. */
 uint32_t define_shared_object(MPI_Comm handle, enum object_kind kind, const char *name);

@@ -26,15 +26,14 @@ static void record_start(const struct call *call, const struct request *request)
         TRACE(recorder, call->begin_time, MPI_ISEND, request->peer, request->object, request->tag, request->sent,
               request->id);
     else if (request->kind == REQUEST_RECEIVE)
-        TRACE(recorder, call->time, MPI_IRECV_REQUEST, request->id);
+        TRACE(recorder, call->begin_time, MPI_IRECV_REQUEST, request->id);
     else if (request->kind == REQUEST_COLLECTIVE)
         TRACE(recorder, call->begin_time, NON_BLOCKING_COLLECTIVE_REQUEST, request->id);
 }
 
 void start_request(const struct call *call, const MPI_Request *handle, struct request *request)
 {
-    /* Where MPI_Wait is not recorded, a request would never be seen to end. */
-    bool is_followed = process.settings.mpi_groups & MPI_CALLS_P2P;
+    bool is_followed = follows_requests();
     if (!is_followed)
         request->object = NO_ID;
     if (request->object != NO_ID && !request->id)
@@ -46,6 +45,12 @@ void start_request(const struct call *call, const MPI_Request *handle, struct re
         request->kind == REQUEST_RECEIVE || request->kind == REQUEST_READ || request->kind == REQUEST_WRITE;
     if (handle && is_followed && (request->object != NO_ID || request->is_persistent || counts_at_end))
         add_request(handle, request);
+}
+
+void note_empty_request(const struct call *call, const MPI_Request *handle)
+{
+    if (handle && is_tracing(call->recorder) && follows_requests())
+        add_request(handle, &(struct request){.object = NO_ID, .kind = REQUEST_SEND});
 }
 
 void record_starts(const struct call *call, int count, const MPI_Request *handles)
@@ -138,17 +143,22 @@ static void record_tests(const struct call *call, struct completion *completion,
             TRACE(call->recorder, call->time, MPI_REQUEST_TEST, request.id);
 }
 
-/* After an error, only the handles tell reliably which requests are gone. */
-static void record_failure(const struct call *call, const struct completion *completion, int result,
-                           bool has_all_statuses)
+/* A call that has failed may still have completed requests, some with an error of their own. */
+static void record_failure(const struct call *call, const struct completion *completion, int result, int finished,
+                           const int *indices)
 {
     struct request request;
-    for (int i = 0; i < completion->count; i++) {
-        if (completion->requests[i] == completion->handles[i] || !change(completion, i, REQUEST_IS_FREED, &request))
-            continue;
-        if (result == MPI_ERR_IN_STATUS && has_all_statuses && completion->statuses[i].MPI_ERROR == MPI_SUCCESS)
-            record_request_end(call, &request, &completion->statuses[i]);
+    bool is_in_status = error_class(result) == MPI_ERR_IN_STATUS;
+    for (int i = 0; i < finished && (is_in_status || took_effect(result)); i++) {
+        int index = indices ? indices[i] : i, own_result = is_in_status ? completion->statuses[i].MPI_ERROR : result;
+        if (took_effect(own_result) && change(completion, index, REQUEST_COMPLETES, &request)) {
+            record_request_end(call, &request, RELIABLE(&completion->statuses[i], own_result));
+            completion->handles[index] = MPI_REQUEST_NULL;
+        }
     }
+    for (int i = 0; i < completion->count; i++)
+        if (completion->requests[i] != completion->handles[i])
+            change(completion, i, REQUEST_IS_FREED, &request);
 }
 
 void completion_end(const struct call *call, struct completion *completion, int result, int finished,
@@ -166,7 +176,7 @@ void completion_end(const struct call *call, struct completion *completion, int 
         if (unlikely(process.settings.mpi_groups & MPI_CALLS_XREQTEST) && is_tracing(call->recorder))
             record_tests(call, completion, finished, indices);
     } else {
-        record_failure(call, completion, result, !indices);
+        record_failure(call, completion, result, finished, indices);
     }
     if (unlikely(completion->allocated))
         free(completion->allocated);
@@ -203,20 +213,25 @@ static struct kept_receive *take_kept_receives(void)
     return taken;
 }
 
+static bool poll_kept_receive(const struct call *call, const struct kept_receive *receive)
+{
+    int is_finished = false;
+    MPI_Status status = {0};
+    PMPI_Request_get_status(receive->handle, &is_finished, &status);
+    if (is_finished)
+        record_request_end(call, &receive->request, &status);
+    return is_finished;
+}
+
 void poll_kept_receives(const struct call *call)
 {
     struct kept_receive *taken = take_kept_receives();
     size_t unfinished = 0, polled = 0;
     for (; polled < arrlenu(taken) && unfinished < MOST_FRUITLESS_POLLS; polled++) {
-        int is_finished = false;
-        MPI_Status status = {0};
-        PMPI_Request_get_status(taken[polled].handle, &is_finished, &status);
-        if (is_finished) {
-            record_request_end(call, &taken[polled].request, &status);
+        if (poll_kept_receive(call, &taken[polled]))
             PMPI_Request_free(&taken[polled].handle);
-        } else {
+        else
             taken[unfinished++] = taken[polled];
-        }
     }
     if (polled > unfinished)
         arrdeln(taken, unfinished, polled - unfinished);
@@ -230,10 +245,13 @@ void poll_kept_receives(const struct call *call)
     unlock_table(&kept_lock);
 }
 
-void free_kept_receives(void)
+void release_kept_receives(const struct call *call)
 {
     struct kept_receive *taken = take_kept_receives();
-    for_each (receive, taken)
+    for_each (receive, taken) {
+        if (call->recorder)
+            poll_kept_receive(call, receive);
         PMPI_Request_free(&receive->handle);
+    }
     arrfree(taken);
 }

@@ -25,6 +25,15 @@ MPI_Status *completion_begin(struct completion *completion, int count, const MPI
 void completion_end(const struct call *call, struct completion *completion, int result, int finished,
                     const int *indices);
 
+/* Where MPI_Wait is not recorded, a request would never be seen to end. */
+ALWAYS_INLINE bool follows_requests(void)
+{
+    return process.settings.mpi_groups & MPI_CALLS_P2P;
+}
+
+/* One with MPI_PROC_NULL has no events, but may share its handle with those that do. `handle` may be NULL. */
+void note_empty_request(const struct call *call, const MPI_Request *handle);
+
 /* Records the start of an operation, at the beginning of the call, and tracks it if its end matters. */
 void start_request(const struct call *call, const MPI_Request *handle, struct request *request);
 void record_starts(const struct call *call, int count, const MPI_Request *handles);
@@ -38,5 +47,5 @@ bool keep_or_forget_request(const struct call *call, MPI_Request *handle);
 extern atomic_bool has_kept_receives;
 void poll_kept_receives(const struct call *call);
 
-/* At the end: frees the rest, as the program asked. */
-void free_kept_receives(void);
+/* Frees them all, as the program asked, before the library would wait for that. `call` need not be recorded. */
+void release_kept_receives(const struct call *call);

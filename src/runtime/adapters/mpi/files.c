@@ -101,6 +101,10 @@ void record_transfer(const struct call *call, MPI_File handle, struct transfer t
 void record_transfer_start(const struct call *call, MPI_File handle, struct transfer transfer,
                            const MPI_Request *request)
 {
+    if (!follows_requests()) {
+        add_volume(call->recorder, transfer.is_write ? MEASURED_BYTES_WRITTEN : MEASURED_BYTES_READ, transfer.bytes);
+        return;
+    }
     const struct file *file = find_file(call, handle);
     struct request started = request_for(file, transfer, file ? trace_begin(call, file, transfer, false) : 0);
     start_request(call, request, &started);

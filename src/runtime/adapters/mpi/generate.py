@@ -7,9 +7,16 @@ from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-ACTIONS = {"declare", "first", "before", "instead", "always", "after", "finally", "collective", "fortran"}
+ACTIONS = {"declare", "first", "before", "announce", "instead", "always", "after", "finally", "collective", "fortran",
+           "fortran_if_empty"}
+HEADERS = """
+#include <mpi.h>
+#ifdef OPEN_MPI
+#include <mpi-ext.h>
+#endif
+"""
 ATTRIBUTE = re.compile(r'__attribute__\s*\(\((?:"[^"]*"|[^()]|\((?:"[^"]*"|[^()])*\))*\)\)')
-PROTOTYPE = re.compile(r"(\w+)\s+PMPI_(\w+)\s*\(([^()]*)\)\s*;")
+PROTOTYPE = re.compile(r"(\w+)\s+P(MPIX?_\w+)\s*\(([^()]*)\)\s*;")
 PARAMETER = re.compile(r"(.*?[\s*])\w+\s*((?:\[\d*\])*)")
 
 
@@ -29,6 +36,10 @@ class Function:
     parameters: list[str]
     row: Row
 
+    @property
+    def id(self) -> str:
+        return f"FUNCTION_{self.name.removeprefix('MPI_')}"
+
 
 def collective_forms(row: Row) -> list[Row]:
     operation = row.actions["collective"]
@@ -36,8 +47,8 @@ def collective_forms(row: Row) -> list[Row]:
     return [
         replace(row, actions={
             "declare": "uint32_t comm_id = NO_ID;",
-            "before": "comm_id = record_collective_begin(&call, comm);",
-            "finally": f"record_collective_end(&call, comm_id, result == MPI_SUCCESS ? {operation} : FAILED);"}),
+            "announce": "comm_id = record_collective_begin(&call, comm);",
+            "after": f"record_collective_end(&call, comm_id, {operation});"}),
         replace(row, patterns=[f"I{name.lower()}"],
                 actions={"after": f"record_collective_request(&call, comm, {operation}, false, last);"}),
         replace(row, patterns=[f"{name}_init"],
@@ -63,13 +74,14 @@ def read_table(path: Path) -> list[Row]:
 
 def find_functions(preprocess: list[str], library: str, rows: list[Row]) -> list[Function]:
     """Those that the header declares and the library defines."""
-    header = subprocess.run(preprocess, input="#include <mpi.h>", text=True, stdout=subprocess.PIPE, check=True).stdout
+    header = subprocess.run(preprocess, input=HEADERS, text=True, stdout=subprocess.PIPE, check=True).stdout
     symbols = subprocess.run(["nm", "-Dj", "--defined-only", library], text=True, stdout=subprocess.PIPE, check=True)
     defined = {symbol.partition("@")[0] for symbol in symbols.stdout.split()}
     functions = {}
     for result_type, name, text in PROTOTYPE.findall(ATTRIBUTE.sub("", header)):
-        if f"PMPI_{name}" in defined:
-            row = next(row for row in rows if any(fnmatchcase(name.removesuffix("_c"), p) for p in row.patterns))
+        if f"P{name}" in defined:
+            stem = name.partition("_")[2].removesuffix("_c")
+            row = next(row for row in rows if any(fnmatchcase(stem, pattern) for pattern in row.patterns))
             parameters = [" ".join(part.split()) for part in text.split(",") if part.strip() != "void"]
             functions[name] = Function(name, result_type, parameters, row)
     return list(functions.values())
@@ -101,35 +113,47 @@ def c_wrapper(function: Function) -> str:
         return f"if ({condition}) {{ {actions[action]} }}" if actions.get(action) else ""
 
     body = [
-        f"const enum function function = FUNCTION_{name};",
-        f"__typeof__(PMPI_{name}) *real __attribute__((unused)) = real_function(function);",
+        f"const enum function function = {function.id};",
+        f"__typeof__(P{name}) *real __attribute__((unused)) = real_function(function);",
         actions.get("declare", ""),
         "struct call call;",
         f"bool is_recorded = call_begin(&call, function, {groups_of(function)}, OWN_SLOT());",
         "bool is_tracked = is_recorded || is_program_call(function, OWN_SLOT());"
         if actions.keys() & {"first", "always"} else "",
         when("is_tracked", "first"),
-        f"if (is_recorded) {{ {actions.get('before', '')} call_pause(&call); }}",
+        when("is_recorded", "before"),
+        "bool is_announced = is_recorded && likely(!errors_may_return);" if "announce" in actions else "",
+        when("is_announced", "announce"),
+        "if (is_recorded) call_pause(&call);",
         f"{function.result_type} result = {actions.get('instead', f'real({arguments})')};",
         "bool is_resumed = is_recorded && call_resume(&call);",
         when("is_tracked && result == MPI_SUCCESS", "always"),
-        when("is_resumed && result == MPI_SUCCESS", "after"),
+        when("is_resumed && !is_announced && took_effect(result)", "announce"),
+        when("is_resumed && took_effect(result)", "after"),
         when("is_resumed", "finally"),
         "if (is_resumed) call_end(&call);",
         "return result;",
     ]
     lines = "".join(f"    {line}\n" for line in body if line)
-    wrapper = (f"EXPORTED {function.result_type} (PMPI_{name})({parameters})\n{{\n{lines}}}\n"
-               f"EXPORTED extern __typeof__(PMPI_{name}) (MPI_{name}) __attribute__((alias(\"PMPI_{name}\")));\n")
+    return (f"EXPORTED {function.result_type} (P{name})({parameters})\n{{\n{lines}}}\n"
+            f"EXPORTED extern __typeof__(P{name}) ({name}) __attribute__((alias(\"P{name}\")));\n")
+
+
+def fortran_entries(function: Function) -> str:
+    actions = function.row.actions
     if "fortran" in actions:
-        for symbol in f"mpi_{name.lower()}_", f"mpi_{name.lower()}_f08_":
-            wrapper += f"FORTRAN_ENTRY({symbol}, FUNCTION_{name}, {groups_of(function)}, {actions['fortran']})\n"
-    return wrapper
+        macro, rest = "FORTRAN_ENTRY", f", true, {actions['fortran']}"
+    elif "fortran_if_empty" in actions:
+        macro, rest = "FORTRAN_ENTRY_IF_EMPTY", ""
+    else:
+        return ""
+    return "".join(f"{macro}({function.name.lower()}{suffix}, {function.id}, {groups_of(function)}{rest})\n"
+                   for suffix in ("_", "_f08_"))
 
 
 def description(function: Function) -> str:
     has_entry = str("fortran" in function.row.actions).lower()
-    return f'    {{"PMPI_{function.name}", ROLE_{function.row.role.upper()}, {has_entry}}},\n'
+    return f'    {{"P{function.name}", ROLE_{function.row.role.upper()}, {has_entry}}},\n'
 
 
 def main() -> None:
@@ -142,13 +166,14 @@ def main() -> None:
                                read_table(Path(__file__).with_name("functions.table")))
 
     options.directory.mkdir(parents=True, exist_ok=True)
-    ids = "".join(f"    FUNCTION_{function.name},\n" for function in functions)
+    ids = "".join(f"    {function.id},\n" for function in functions)
+    descriptions = "".join(map(description, functions))
     (options.directory / "function_ids.h").write_text(
         f"#pragma once\n\nenum function {{\n{ids}    FUNCTION_COUNT\n}};\n")
     (options.directory / "wrappers.c").write_text(
-        '#include "runtime/adapters/mpi/wrapper_support.h"\n\n'
-        f"const struct function_description functions[FUNCTION_COUNT] = {{\n{''.join(map(description, functions))}}};\n\n"
-        + "\n".join(map(c_wrapper, functions)))
+        f'#include "runtime/adapters/mpi/wrapper_support.h"{HEADERS}\n'
+        f"const struct function_description functions[FUNCTION_COUNT] = {{\n{descriptions}}};\n\n"
+        + "\n".join(c_wrapper(function) + fortran_entries(function) for function in functions))
 
 
 if __name__ == "__main__":

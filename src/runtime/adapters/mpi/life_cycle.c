@@ -1,22 +1,18 @@
 #include "runtime/adapters/mpi/life_cycle.h"
 
-#include "base/containers.h"
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "runtime/adapters/mpi/attributes.h"
 #include "runtime/adapters/mpi/communicators.h"
 #include "runtime/adapters/mpi/completion.h"
 #include "runtime/core/measurement.h"
-#include "runtime/core/shelter.h"
 #include "transport/mpi/mpi_transport.h"
 
 const bool expects_mpi = true;
 
 static bool has_joined, world_is_open, is_deferred, is_exiting, has_send_buffer;
 static atomic_int open_sessions;
-
-/* Under lock_process. MPI deletes the attributes of MPI_COMM_SELF first, the newest first. */
-static struct attribute_key {
-    MPI_Comm comm;
-    int key;
-} * attributes;
 
 #if MPI_VERSION >= 4
 static MPI_Session own_session = MPI_SESSION_NULL;
@@ -36,6 +32,10 @@ void world_begins(void)
     PMPI_Query_thread(&level);
     PMPI_Comm_get_parent(&parent);
     calls_may_overlap |= level == MPI_THREAD_MULTIPLE;
+    MPI_Errhandler handler;
+    PMPI_Comm_get_errhandler(MPI_COMM_WORLD, &handler);
+    errors_may_return |= handler != MPI_ERRORS_ARE_FATAL;
+    PMPI_Errhandler_free(&handler);
     world_is_open = true;
     if (!has_joined)
         join(MPI_COMM_WORLD, parent != MPI_COMM_NULL);
@@ -47,9 +47,11 @@ static void finish_if_done(void)
     if (!has_joined || world_is_open || open_sessions > 0)
         return;
     has_joined = false;
+    /* The others may take long, or fail; without us, this output would have appeared by now. */
+    fflush(stdout);
     if (!measurement_finish(true))
         return;
-    free_kept_receives();
+    release_kept_receives(&(struct call){0});
     communicators_stop();
     mpi_transport_close();
 #if MPI_VERSION >= 4
@@ -66,6 +68,7 @@ static void finish_if_done(void)
 void session_begins(void)
 {
     calls_may_overlap = true;
+    errors_may_return = true;
     open_sessions++;
     if (has_joined)
         return;
@@ -85,40 +88,18 @@ void session_ends(void)
 }
 #endif
 
-void note_attribute(MPI_Comm comm, int key, bool is_set)
-{
-#ifdef OPEN_MPI
-    bool is_deleted_at_finalize = comm == MPI_COMM_SELF;
-#else
-    bool is_deleted_at_finalize = comm == MPI_COMM_SELF || comm == MPI_COMM_WORLD;
-#endif
-    if (!is_deleted_at_finalize)
-        return;
-    lock_process();
-    for (size_t i = arrlenu(attributes); i-- > 0;)
-        if (attributes[i].comm == comm && attributes[i].key == key)
-            arrdel(attributes, i);
-    if (is_set)
-        arrput(attributes, ((struct attribute_key){comm, key}));
-    unlock_process();
-}
-
 void note_send_buffer(bool is_attached)
 {
     has_send_buffer = is_attached;
 }
 
-/* A callback may itself set and delete attributes. */
-static void delete_attributes(MPI_Comm comm)
+static void detach_send_buffer(void)
 {
-    for (size_t i = arrlenu(attributes); i-- > 0;) {
-        if (attributes[i].comm == comm) {
-            int key = attributes[i].key;
-            arrdel(attributes, i);
-            PMPI_Comm_delete_attr(comm, key);
-            i = arrlenu(attributes);
-        }
-    }
+#if MPI_VERSION >= 4
+    PMPI_Buffer_detach_c(&(void *){NULL}, &(MPI_Count){0});
+#else
+    PMPI_Buffer_detach(&(void *){NULL}, &(int){0});
+#endif
 }
 
 int defer_finalize(void)
@@ -126,10 +107,9 @@ int defer_finalize(void)
     __typeof__(PMPI_Finalize) *finalize = real_function(FUNCTION_Finalize);
     if (!world_is_open)
         return is_deferred ? MPI_SUCCESS : finalize();
-    delete_attributes(MPI_COMM_SELF);
-    delete_attributes(MPI_COMM_WORLD);
+    delete_attributes();
     if (has_send_buffer)
-        PMPI_Buffer_detach(&(void *){NULL}, &(int){0});
+        detach_send_buffer();
     mpi_transport_barrier();
     world_is_open = false;
     is_deferred = true;

@@ -13,6 +13,5 @@ void session_ends(void);
 int defer_finalize(void);
 bool finalize_is_deferred(void);
 
-/* What MPI_Finalize would undo, and we must while the program's data still exist. */
-void note_attribute(MPI_Comm comm, int key, bool is_set);
+/* The buffer must be detached while it still exists. */
 void note_send_buffer(bool is_attached);

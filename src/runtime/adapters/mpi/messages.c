@@ -5,10 +5,10 @@ static struct id_map matched_comm_ids;
 
 void trace_send(const struct call *call, const struct message *message)
 {
-    /* This comes before the library has checked the arguments. */
+    /* This may come before the library has checked the arguments. */
     const struct comm *comm = find_comm(message->comm);
     if (comm && comm->id != NO_ID && message->peer >= 0 && message->peer < comm->peers && message->tag >= 0)
-        TRACE(call->recorder, call->time, MPI_SEND, (uint32_t)message->peer, comm->id, (uint32_t)message->tag,
+        TRACE(call->recorder, call->begin_time, MPI_SEND, (uint32_t)message->peer, comm->id, (uint32_t)message->tag,
               message->bytes);
 }
 
@@ -32,7 +32,9 @@ void record_isend(const struct call *call, const struct message *message, const 
 {
     if (!is_tracing(call->recorder)) {
         add_volume(call->recorder, MEASURED_BYTES_SENT, message->bytes);
-    } else if (message->peer != MPI_PROC_NULL) {
+    } else if (message->peer == MPI_PROC_NULL) {
+        note_empty_request(call, handle);
+    } else {
         struct request request = request_for(call, REQUEST_SEND, message);
         start_request(call, handle, &request);
     }
@@ -47,6 +49,8 @@ void record_irecv(const struct call *call, int peer, MPI_Comm comm, const MPI_Re
 {
     if (peer != MPI_PROC_NULL)
         record_matched_irecv(call, traced_comm_id(call, comm), handle);
+    else
+        note_empty_request(call, handle);
 }
 
 /* MPICH leaves the status of such a request empty. */

@@ -51,5 +51,5 @@ void note_persistent_receive(const struct call *call, const struct message *mess
                              const MPI_Request *handle);
 
 /* A matched probe's message does not tell its communicator, so that is kept here until the receive. */
-void note_matched_message(MPI_Comm comm, MPI_Message message);
+void note_matched_message(MPI_Comm handle, MPI_Message message);
 uint32_t take_matched_message(const MPI_Message *message);

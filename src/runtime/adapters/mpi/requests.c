@@ -24,7 +24,7 @@ static _Atomic uint64_t added_count, live_count, last_id;
 static uint64_t add_to(_Atomic uint64_t *counter, int amount, bool is_exclusive)
 {
     if (unlikely(!is_exclusive))
-        return *counter += (uint64_t)amount;
+        return atomic_fetch_add(counter, (uint64_t)amount) + (uint64_t)amount;
     uint64_t sum = atomic_load_explicit(counter, memory_order_relaxed) + (uint64_t)amount;
     atomic_store_explicit(counter, sum, memory_order_relaxed);
     return sum;
@@ -77,18 +77,26 @@ void add_request(const MPI_Request *handle, const struct request *request)
     unlock_table(&lock);
 }
 
+static bool may_share_handle(const struct request *request)
+{
+    return request->kind != REQUEST_RECEIVE && !request->is_persistent;
+}
+
 static uint32_t choose_among_sharers(uint32_t oldest, const MPI_Request *address, uint64_t added)
 {
-    /* Receives never share a handle; an older one here is just being completed by another thread. */
     uint32_t newest = entries[oldest].older;
     while (newest != oldest && entries[newest].number > added)
         newest = entries[newest].older;
-    if (entries[newest].request.kind != REQUEST_SEND && entries[newest].request.kind != REQUEST_ACCESS)
+    /* Then the older ones here are just being completed by other threads. */
+    if (!may_share_handle(&entries[newest].request))
         return newest;
     uint32_t in_place = id_map_get(&by_address, (uintptr_t)address);
-    return in_place != NO_ID && entries[in_place].handle == entries[oldest].handle && entries[in_place].number <= added
-               ? in_place
-               : oldest;
+    if (in_place != NO_ID && entries[in_place].handle == entries[oldest].handle && entries[in_place].number <= added &&
+        may_share_handle(&entries[in_place].request))
+        return in_place;
+    while (!may_share_handle(&entries[oldest].request))
+        oldest = entries[oldest].newer;
+    return oldest;
 }
 
 static void remove_entry(uint32_t index, uint32_t oldest)

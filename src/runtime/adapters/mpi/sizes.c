@@ -2,7 +2,7 @@
 
 _Atomic uint64_t known_types[TYPE_SLOTS];
 
-static bool is_predefined(MPI_Datatype type)
+bool is_predefined_type(MPI_Datatype type)
 {
     int combiner = MPI_UNDEFINED;
 #if MPI_VERSION >= 4
@@ -24,6 +24,6 @@ uint64_t ask_type_size(MPI_Datatype type)
         return 0;
     uint64_t key = HANDLE_KEY(type) << TYPE_SIZE_BITS;
     if (*type_slot(type) != key + DERIVED_TYPE)
-        *type_slot(type) = key + (size < DERIVED_TYPE && is_predefined(type) ? (uint64_t)size : DERIVED_TYPE);
+        *type_slot(type) = key + (size < DERIVED_TYPE && is_predefined_type(type) ? (uint64_t)size : DERIVED_TYPE);
     return (uint64_t)size;
 }

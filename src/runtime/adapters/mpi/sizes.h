@@ -12,6 +12,7 @@ ALWAYS_INLINE _Atomic uint64_t *type_slot(MPI_Datatype type)
     return &known_types[(uint32_t)HANDLE_KEY(type) * 0x9e3779b1U / (UINT32_MAX / TYPE_SLOTS + 1)];
 }
 
+bool is_predefined_type(MPI_Datatype type);
 uint64_t ask_type_size(MPI_Datatype type);
 
 /* A type that has no part in a call may be invalid, so it is not looked at when the count is 0. */
@@ -41,6 +42,12 @@ ALWAYS_INLINE bool status_is_cancelled(const MPI_Status *status)
     return status->count_hi_and_cancelled & 1;
 #endif
 }
+
+/* The status of an operation that took effect. That of a truncated message has no reliable size, so it gets none. */
+#define RELIABLE(status, result)     \
+    (likely((result) == MPI_SUCCESS) \
+         ? (status)                  \
+         : &(MPI_Status){.MPI_SOURCE = (status)->MPI_SOURCE, .MPI_TAG = (status)->MPI_TAG})
 
 /* The program's status, or `own` if it wants none. */
 ALWAYS_INLINE MPI_Status *usable_status(MPI_Status *status, MPI_Status *own)

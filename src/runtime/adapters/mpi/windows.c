@@ -19,7 +19,8 @@ struct window {
     uint32_t epoch_groups[2]; /* by enum epoch */
     bool has_allocated;
     struct spin_lock lock;
-    struct target *targets; /* growable array, in no order */
+    struct target *targets; /* growable array, in no order; those past `active_targets` are kept for their memory */
+    uint32_t active_targets;
     struct id_map target_indices;
 };
 
@@ -54,9 +55,11 @@ static struct target *find_target(struct window *window, uint32_t rank)
 {
     uint32_t index = id_map_get(&window->target_indices, rank);
     if (index == NO_ID) {
-        index = (uint32_t)arrlenu(window->targets);
+        index = window->active_targets++;
         id_map_put(&window->target_indices, rank, index);
-        arrput(window->targets, ((struct target){rank}));
+        if (index == arrlenu(window->targets))
+            arrput(window->targets, ((struct target){0}));
+        window->targets[index].rank = rank;
     }
     return &window->targets[index];
 }
@@ -71,10 +74,14 @@ static void complete_target(const struct call *call, struct window *window, uint
         return;
     for_each (id, target->unconfirmed)
         TRACE(call->recorder, call->time, RMA_OP_COMPLETE_REMOTE, window->id, *id);
-    arrfree(target->unconfirmed);
-    id_map_put(&window->target_indices, arrlast(window->targets).rank, index);
+    arrsetlen(target->unconfirmed, 0);
     id_map_remove(&window->target_indices, target->rank);
-    arrdelswap(window->targets, index);
+    struct target *last = &window->targets[--window->active_targets], finished = *target;
+    if (last != target) {
+        id_map_put(&window->target_indices, last->rank, index);
+        *target = *last;
+        *last = finished;
+    }
 }
 
 static void complete_operations(const struct call *call, struct window *window, int rank, bool completes_at_target)
@@ -83,8 +90,8 @@ static void complete_operations(const struct call *call, struct window *window, 
     uint32_t index = id_map_get(&window->target_indices, (uint32_t)rank);
     if (index != NO_ID)
         complete_target(call, window, index, completes_at_target);
-    for (size_t i = rank == ALL_TARGETS ? arrlenu(window->targets) : 0; i-- > 0;)
-        complete_target(call, window, (uint32_t)i, completes_at_target);
+    for (uint32_t i = rank == ALL_TARGETS ? window->active_targets : 0; i-- > 0;)
+        complete_target(call, window, i, completes_at_target);
     unlock_table(&window->lock);
 }
 
@@ -98,6 +105,8 @@ void window_freed(const struct call *call, struct window *window)
     trace_window_collective_end(
         call, window, window->has_allocated ? COLLECTIVE_DESTROY_HANDLE_AND_DEALLOCATE : COLLECTIVE_DESTROY_HANDLE,
         OTF2_RMA_SYNC_LEVEL_PROCESS);
+    for_each (target, window->targets)
+        arrfree(target->unconfirmed);
     arrfree(window->targets);
     id_map_free(&window->target_indices);
     remove_handle(&windows, &window->entry);
@@ -121,8 +130,10 @@ static uint64_t operation_id(struct window *window, uint32_t rank, bool has_requ
 void record_access(const struct call *call, MPI_Win handle, int target, struct access access,
                    const MPI_Request *request)
 {
-    if (target == MPI_PROC_NULL)
+    if (target == MPI_PROC_NULL) {
+        note_empty_request(call, request);
         return;
+    }
     struct recorder *recorder = call->recorder;
     add_volume(recorder, MEASURED_BYTES_PUT, access.sent);
     add_volume(recorder, MEASURED_BYTES_GET, access.received);
@@ -157,7 +168,7 @@ void record_epoch_begin(const struct call *call, MPI_Win handle, enum epoch epoc
     struct window *window = find_window(call, handle);
     if (!window)
         return;
-    window->epoch_groups[epoch] = define_group(group);
+    window->epoch_groups[epoch] = find_group(group);
     TRACE(call->recorder, call->time, RMA_GROUP_SYNC, OTF2_RMA_SYNC_LEVEL_PROCESS, window->id,
           window->epoch_groups[epoch]);
 }
