@@ -22,6 +22,13 @@ add_compile_definitions(_GNU_SOURCE PARTITUR_VERSION="${PROJECT_VERSION}")
 add_link_options(LINKER:--gc-sections)
 include_directories(src)
 
+set(PARTITUR_SANITIZER "" CACHE STRING "address or thread; `scorep` then links that sanitizer into programs too")
+if(PARTITUR_SANITIZER)
+    add_compile_options(-fsanitize=${PARTITUR_SANITIZER} -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${PARTITUR_SANITIZER})
+    add_compile_definitions(SANITIZER_FLAG="-fsanitize=${PARTITUR_SANITIZER}")
+endif()
+
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)

@@ -3,7 +3,7 @@ PREFIX ?= /usr/local
 PYTHON ?= /usr/bin/python3
 JOBS ?= $(shell nproc)
 
-.PHONY: all demo test lint bench install clean
+.PHONY: all demo test lint sanitize bench install clean
 
 all:
 	@cmake -S . -B build --log-level=$(if $(wildcard build/CMakeCache.txt),NOTICE,STATUS) $(CMAKE_FLAGS)
@@ -25,6 +25,14 @@ lint:
 	@$(MAKE) --no-print-directory all CMAKE_FLAGS="-DPARTITUR_TESTS=ON $(CMAKE_FLAGS)"
 	scripts/lint
 
+# Builds everything again for each sanitizer, and runs the runtime under it.
+sanitize: sanitize-address sanitize-thread
+sanitize-%:
+	@scripts/install-packages build test
+	@cmake -S . -B build-$* --log-level=NOTICE -DPARTITUR_SANITIZER=$*
+	@cmake --build build-$* --parallel $(JOBS)
+	PARTITUR_BUILD=$(CURDIR)/build-$* PARTITUR_SANITIZER=$* $(PYTHON) -m pytest -q tests/end_to_end/test_sanitized.py
+
 # make bench [BENCH="calls mpi"] [SCOREP_PREFIX=/where/score-p/is] [SCALASCA_PREFIX=...]
 bench:
 	@scripts/install-packages build bench
@@ -35,4 +43,4 @@ install: all
 	cmake --install build --prefix "$(PREFIX)"
 
 clean:
-	rm -rf build
+	rm -rf build build-address build-thread

@@ -168,6 +168,9 @@ static void add_link_flags(char ***words, const struct build_command *command)
 {
     add_for_linker(words, installed_path("lib/partitur_module.o"));
     add_words(words, WRAPPED_JUMPS);
+#ifdef SANITIZER_FLAG
+    add_words(words, SANITIZER_FLAG);
+#endif
     if (command->is_static) {
         add_for_linker(words, installed_path("lib/partitur_static.o"));
         add_words(words, STATIC_RUNTIME_LIBRARIES " " WEAKLY_USED_FUNCTIONS);

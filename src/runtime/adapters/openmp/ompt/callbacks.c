@@ -22,6 +22,9 @@ struct explicit_task {
 /* The runtime does not say whether a lock was only tested, so its call is recorded when it has succeeded. */
 static _Thread_local uint64_t lock_call_began_at __attribute__((tls_model("initial-exec")));
 
+/* The end of a cancelled loop is not reported; the barrier after it is. */
+static _Thread_local bool has_cancelled_work __attribute__((tls_model("initial-exec")));
+
 static void parallel_begins(ompt_data_t *task, const ompt_frame_t *frame, ompt_data_t *parallel, unsigned requested,
                             int flags, const void *code)
 {
@@ -85,6 +88,11 @@ static void waits(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint, ompt_
         if (endpoint == ompt_scope_begin && region)
             member_enters_closing_barrier(&region->team);
     } else if (kind != ompt_sync_region_reduction) {
+        if (endpoint == ompt_scope_begin && has_cancelled_work) {
+            has_cancelled_work = false;
+            construct_ends(OWN_SLOT(), ROLE_LOOP);
+            construct_ends(OWN_SLOT(), ROLE_SECTIONS);
+        }
         enum construct barrier = kind == ompt_sync_region_barrier_explicit ? CONSTRUCT_BARRIER
                                  : kind == ompt_sync_region_barrier        ? CONSTRUCT_ANY_BARRIER
                                                                            : CONSTRUCT_IMPLICIT_BARRIER;
@@ -110,6 +118,12 @@ static void works(ompt_work_t kind, ompt_scope_endpoint_t endpoint, ompt_data_t 
     } else if (kind != ompt_work_distribute) {
         scope(slot, endpoint, AT(CONSTRUCT_FOR_OR_DO, code), ROLE_LOOP);
     }
+}
+
+static void cancels(ompt_data_t *task, int flags, const void *code)
+{
+    (void)task, (void)code;
+    has_cancelled_work |= (flags & (ompt_cancel_loop | ompt_cancel_sections)) != 0;
 }
 
 static void masks(ompt_scope_endpoint_t endpoint, ompt_data_t *parallel, ompt_data_t *task, const void *code)
@@ -234,6 +248,7 @@ static int initialize(ompt_function_lookup_t look_up, int device, ompt_data_t *t
     REGISTER(implicit_task, implicit_task, implicit_task);
     REGISTER(sync_region_wait, sync_region, waits);
     REGISTER(work, work, works);
+    REGISTER(cancel, cancel, cancels);
     REGISTER(masked, masked, masks);
     REGISTER(mutex_acquire, mutex_acquire, asks_for_mutex);
     REGISTER(mutex_acquired, mutex, gets_mutex);

@@ -1,0 +1,36 @@
+/* Prints the time of an uncontended lock and unlock, and of creating and joining a thread. */
+#include <pthread.h>
+#include <stdio.h>
+#include <time.h>
+
+enum { LOCKS = 1000000, THREADS = 200 };
+
+static double now_ns(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec * 1e9 + (double)time.tv_nsec;
+}
+
+static void *do_nothing(void *argument)
+{
+    return argument;
+}
+
+int main(void)
+{
+    double start = now_ns();
+    for (int i = 0; i < THREADS; i++) {
+        pthread_t thread;
+        pthread_create(&thread, NULL, do_nothing, NULL);
+        pthread_join(thread, NULL);
+    }
+    double middle = now_ns();
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+    for (int i = 0; i < LOCKS; i++) {
+        pthread_mutex_lock(&mutex);
+        pthread_mutex_unlock(&mutex);
+    }
+    printf("ns_lock_unlock %.1f\nns_create_join %.1f\n", (now_ns() - middle) / LOCKS, (middle - start) / THREADS);
+    return 0;
+}
