@@ -35,6 +35,13 @@ def test_shared_library(compiler, library_linker, program_linker):
     assert visits(measure()) == (BOTH if program_linker == "scorep" else {"part": 1})
 
 
+def test_library_that_jumps():
+    write("jump.c", "#include <setjmp.h>\nint part(int x) { jmp_buf b; if (!setjmp(b)) longjmp(b, 1); return 2; }")
+    run("gcc -shared -fPIC -nostdlib jump.c -o libjump.so")
+    build("gcc", "main.c", "./libjump.so")
+    assert visits(measure()) == {"main": 1}
+
+
 def test_link_time_optimisation_in_separate_steps():
     run("scorep gcc -O3 -flto -c main.c part.c")
     run("scorep gcc -O3 -flto main.o part.o -o app")

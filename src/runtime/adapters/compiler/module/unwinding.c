@@ -4,13 +4,16 @@
 
 extern struct hooks partitur_module_hooks __attribute__((visibility("hidden")));
 
-#define WRAP_JUMP(name)                                                          \
-    _Noreturn void __real_##name(void *buffer, int value);                       \
-    __attribute__((weak)) _Noreturn void __wrap_##name(void *buffer, int value); \
-    void __wrap_##name(void *buffer, int value)                                  \
-    {                                                                            \
-        partitur_module_hooks.unwinding();                                       \
-        __real_##name(buffer, value);                                            \
+/* Not hidden: the linker also redirects the references of libraries, and would then refuse them. */
+#define WRAPPER __attribute__((weak, visibility("protected")))
+
+#define WRAP_JUMP(name)                                            \
+    _Noreturn void __real_##name(void *buffer, int value);         \
+    WRAPPER _Noreturn void __wrap_##name(void *buffer, int value); \
+    void __wrap_##name(void *buffer, int value)                    \
+    {                                                              \
+        partitur_module_hooks.unwinding();                         \
+        __real_##name(buffer, value);                              \
     }
 
 WRAP_JUMP(longjmp)
@@ -20,7 +23,7 @@ WRAP_JUMP(__longjmp_chk)
 
 /* Weak, since a C program does not have it. */
 __attribute__((weak, visibility("default"))) void *__real___cxa_begin_catch(void *exception);
-__attribute__((weak)) void *__wrap___cxa_begin_catch(void *exception);
+WRAPPER void *__wrap___cxa_begin_catch(void *exception);
 
 void *__wrap___cxa_begin_catch(void *exception)
 {
