@@ -12,7 +12,8 @@ enum { TEST_EAX_IMMEDIATE = 0xa9, TEST_MEMORY = 0x85 };
 
 atomic_bool patching_has_failed;
 
-static bool write_code(uint8_t *at, uint8_t byte)
+/* ThreadSanitizer keeps no shadow of code. */
+__attribute__((no_sanitize("thread"))) static bool write_code(uint8_t *at, uint8_t byte)
 {
     size_t page_size = (size_t)sysconf(_SC_PAGESIZE);
     void *page = (void *)((uintptr_t)at & -page_size);
