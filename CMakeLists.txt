@@ -47,7 +47,7 @@ function(add_layer layer)
 endfunction()
 
 # A layer includes only from those before it.
-foreach(layer base model format symbols transport runtime report cli)
+foreach(layer base model format symbols transport runtime analysis report cli)
     add_subdirectory(src/${layer})
 endforeach()
 

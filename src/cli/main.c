@@ -17,7 +17,7 @@ static const struct command {
 
     {"score", "scorep-score", "estimate the size of a trace, and try or write filters", score_command},
 
-    {"analyze", "scout", "find the wait states in a trace", NULL},
+    {"analyze", "scout", "find the wait states in a trace, and their causes", analyze_command},
 
     {"report", "square", "post-process an experiment and print its largest wait states", report_command},
 };

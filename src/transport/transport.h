@@ -4,11 +4,22 @@
 
 #include "base/compiler.h"
 
+/* Bytes for another process, or from one. */
+struct shipment {
+    uint32_t rank;
+    void *bytes;
+    size_t size;
+};
+
 struct transport {
     uint32_t rank, size;
     void (*send)(uint32_t to, const void *bytes, size_t size);
     /* The result is to be freed. A long wait yields the processor. */
     void *(*receive)(uint32_t from, size_t *size);
+    /* Collective, and for the analyser only. Sends at most one shipment to each other process, and hands those that
+     * arrive to `take`, which frees their bytes. */
+    void (*exchange)(const struct shipment *shipments, size_t count, void (*take)(void *context, struct shipment),
+                     void *context);
 };
 
 #define SINGLE_PROCESS ((struct transport){.rank = 0, .size = 1})

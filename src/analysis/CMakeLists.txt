@@ -1,0 +1,1 @@
+add_layer(analysis partitur_transport Threads::Threads)

@@ -1,0 +1,93 @@
+#include "analysis/causes/work_profile.h"
+
+#include <string.h>
+
+/* Checkpoints are this many slices apart for each call path, so they take a quarter of the slices' memory. */
+enum { SLICES_PER_PATH = 4 };
+
+static void make_checkpoints(struct checkpoints *checkpoints, const struct timeline *timeline, uint32_t stride)
+{
+    size_t path_count = arrlenu(timeline->paths), count = arrlenu(timeline->slices) / stride + 1;
+    *checkpoints = (struct checkpoints){stride, allocate(count * path_count, sizeof *checkpoints->ticks)};
+    for (size_t at = 1; at < count; at++) {
+        uint64_t *ticks = memcpy(checkpoints->ticks + at * path_count, checkpoints->ticks + (at - 1) * path_count,
+                                 path_count * sizeof *ticks);
+        for (const struct slice *slice = &timeline->slices[(at - 1) * stride]; slice < &timeline->slices[at * stride];
+             slice++)
+            ticks[slice->path] += slice_ticks(timeline, slice);
+    }
+}
+
+ALWAYS_INLINE void add_work(struct work_profile *profile, uint32_t path, uint64_t ticks)
+{
+    profile->paths[profile->count] = path;
+    profile->count += profile->ticks[path] == 0 && ticks > 0;
+    profile->ticks[path] += (int64_t)ticks;
+}
+
+static void add_slices(struct work_profile *profile, const struct timeline *timeline, uint32_t first, uint32_t end)
+{
+    for (const struct slice *slice = &timeline->slices[first]; slice < &timeline->slices[end]; slice++)
+        add_work(profile, slice->path, slice_ticks(timeline, slice));
+}
+
+static void add_long_range(struct work_profile *profile, const struct timeline *timeline,
+                           const struct checkpoints *checkpoints, uint32_t first, uint32_t end)
+{
+    size_t path_count = arrlenu(timeline->paths);
+    uint32_t from = (first + checkpoints->stride - 1) / checkpoints->stride, to = end / checkpoints->stride;
+    add_slices(profile, timeline, first, from * checkpoints->stride);
+    for (uint32_t path = 0; path < path_count; path++)
+        add_work(profile, path,
+                 checkpoints->ticks[to * path_count + path] - checkpoints->ticks[from * path_count + path]);
+    add_slices(profile, timeline, to * checkpoints->stride, end);
+}
+
+static void clear_profile(struct work_profile *profile, size_t path_count)
+{
+    for (size_t i = 0; i < profile->count; i++)
+        profile->ticks[profile->paths[i]] = 0;
+    profile->count = 0;
+    if (path_count > profile->capacity) {
+        work_profile_free(profile);
+        *profile = (struct work_profile){allocate(path_count + 1, sizeof *profile->paths), 0,
+                                         allocate(path_count, sizeof *profile->ticks), path_count};
+    }
+}
+
+static uint32_t slice_after(const struct timeline *timeline, uint32_t call)
+{
+    const struct polling *polling = call_kind(timeline, call) == KIND_POLL ? polling_of_call(timeline, call) : NULL;
+    return polling ? polling->end_slice : timeline->calls[call].slice + 1;
+}
+
+void measure_work(struct work_profile *profile, const struct timeline *timeline, struct checkpoints *checkpoints,
+                  const struct interval *interval, uint32_t end_call)
+{
+    clear_profile(profile, arrlenu(timeline->paths));
+    uint32_t opening = interval->opening_call;
+    if (opening == end_call)
+        return;
+    uint32_t first = opening == NO_ID ? 0 : slice_after(timeline, opening), end = timeline->calls[end_call].slice;
+    uint64_t stride = SLICES_PER_PATH * arrlenu(timeline->paths);
+    if (likely(excess(end, first) < 3 * stride)) {
+        add_slices(profile, timeline, first, end);
+    } else {
+        if (!checkpoints->ticks)
+            make_checkpoints(checkpoints, timeline, (uint32_t)stride);
+        add_long_range(profile, timeline, checkpoints, first, end);
+    }
+    if (opening == NO_ID)
+        return;
+    uint32_t path = call_path(timeline, opening);
+    if (interval->opening_ticks >= 0)
+        add_work(profile, path, (uint64_t)interval->opening_ticks);
+    else
+        profile->ticks[path] = (int64_t)excess((uint64_t)profile->ticks[path], (uint64_t)-interval->opening_ticks);
+}
+
+void work_profile_free(struct work_profile *profile)
+{
+    free(profile->paths);
+    free(profile->ticks);
+}

@@ -1,0 +1,14 @@
+/* Applies a clock correction to a timeline. */
+#pragma once
+
+#include "analysis/context.h"
+
+/* The time of a call's start or end, by its node. */
+static inline uint64_t node_time(const struct timeline *timeline, size_t node)
+{
+    return node % 2 ? timeline->calls[node / 2].leave : timeline->calls[node / 2].enter;
+}
+
+/* `shifts` has the amount for each node of each local location, since an operation may end on another thread. Between
+ * two calls, time is stretched evenly. */
+void shift_timeline(const struct analysis *analysis, struct timeline *timeline, uint64_t *const *shifts);
