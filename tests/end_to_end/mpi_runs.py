@@ -109,6 +109,8 @@ class Measurement:
         for label, value in event.fields.items():
             if label in REQUEST_LABELS:
                 words.append(f"r{requests.setdefault(value, len(requests) + 1)}")
+            elif label == "Offset":
+                words.append(f"at {value}")
             elif label == "group":
                 words.append(str(self.trace.definitions["GROUP"][value.id]["members"]))
             elif label not in ("window", "handle") and value not in ("", "NONE", "MPI_COMM_WORLD"):

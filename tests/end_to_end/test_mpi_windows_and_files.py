@@ -56,31 +56,34 @@ WINDOW_STORIES = {
 
 FILE_STORIES = {
     "independent": """
-        File_write_at: OPERATION_BEGIN WRITE 32 r1; OPERATION_COMPLETE 32 r1
+        File_write_at: OPERATION_BEGIN WRITE 32 r1 at 0; OPERATION_COMPLETE 32 r1
         File_sync
         File_seek: SEEK 4 FROM_START 4
         File_write: OPERATION_BEGIN WRITE 4 r2; OPERATION_COMPLETE 4 r2
         File_seek: SEEK -8 FROM_CURRENT 0
         File_read: OPERATION_BEGIN READ 8 r3; OPERATION_COMPLETE 8 r3
-        File_read_at: OPERATION_BEGIN READ 32 r4; OPERATION_COMPLETE 12 r4""",
+        File_read_at: OPERATION_BEGIN READ 32 r4 at 52; OPERATION_COMPLETE 12 r4""",
     "collective": """
-        File_write_at_all: OPERATION_BEGIN WRITE {COLLECTIVE} 4 r1; OPERATION_COMPLETE 4 r1
+        File_write_at_all: OPERATION_BEGIN WRITE {COLLECTIVE} 4 r1 at 0; OPERATION_COMPLETE 4 r1
         File_read_all: OPERATION_BEGIN READ {COLLECTIVE} 8 r2; OPERATION_COMPLETE 8 r2
         File_write_all_begin: OPERATION_BEGIN WRITE {NON_BLOCKING, COLLECTIVE} 12 r3; OPERATION_ISSUED r3
         File_write_all_end: OPERATION_COMPLETE 12 r3
-        File_read_at_all_begin: OPERATION_BEGIN READ {NON_BLOCKING, COLLECTIVE} 16 r4; OPERATION_ISSUED r4
+        File_read_at_all_begin: OPERATION_BEGIN READ {NON_BLOCKING, COLLECTIVE} 16 r4 at 0; OPERATION_ISSUED r4
         File_read_at_all_end: OPERATION_COMPLETE 16 r4""",
     "immediate": """
-        File_iwrite_at: OPERATION_BEGIN WRITE {NON_BLOCKING} 4 r1; OPERATION_ISSUED r1
+        File_iwrite_at: OPERATION_BEGIN WRITE {NON_BLOCKING} 4 r1 at 0; OPERATION_ISSUED r1
         Wait: OPERATION_COMPLETE 4 r1
-        File_iread_at: OPERATION_BEGIN READ {NON_BLOCKING} 8 r2; OPERATION_ISSUED r2
+        File_iread_at: OPERATION_BEGIN READ {NON_BLOCKING} 8 r2 at 0; OPERATION_ISSUED r2
         Wait: OPERATION_COMPLETE 8 r2
-        File_iwrite_at_all: OPERATION_BEGIN WRITE {NON_BLOCKING, COLLECTIVE} 12 r3; OPERATION_ISSUED r3
+        File_iwrite_at_all: OPERATION_BEGIN WRITE {NON_BLOCKING, COLLECTIVE} 12 r3 at 0; OPERATION_ISSUED r3
         Wait: OPERATION_COMPLETE 12 r3""",
     "shared_pointer": """
         File_write_ordered: OPERATION_BEGIN WRITE {COLLECTIVE} 4 r1; OPERATION_COMPLETE 4 r1
         File_seek_shared: SEEK 0 FROM_START 0
         File_read_shared: OPERATION_BEGIN READ 8 r2; OPERATION_COMPLETE 8 r2""",
+    "with_view": """
+        File_set_view
+        File_read_at: OPERATION_BEGIN READ 4 r1 at 20; OPERATION_COMPLETE 4 r1""",
     "handles": """
         File_open
         File_open: CREATE_HANDLE WRITE_ONLY {CREATE, EXCLUSIVE}

@@ -11,6 +11,7 @@ EVENT = re.compile(r"([A-Z_]+) +(\d+) +(\d+)  (.*)")
 DEFINITION = re.compile(r"([A-Z_]+) +(\d*)  (.*)")
 TEXT = r'"(?:[^"]|"(?! <\d+>))*" <\d+>'
 FIELD = re.compile(rf"(?:^|, )(?:\d+ )?([A-Z#][\w .#]*): ((?:{TEXT}|\{{[^}}]*\}}|\((?:{TEXT}|[^)])*\)|[^,])*)")
+ATTRIBUTE = re.compile(r'\("(.*?)" <\d+>; \w+; (.*?)\)(?=, |$)')
 REFERENCE = re.compile(r'"(.*?)" <(\d+)>')
 
 
@@ -42,7 +43,7 @@ class Event:
     location: int
     time: int
     path: str  # the open regions, joined by slashes; those of ENTER and LEAVE include their own
-    fields: dict
+    fields: dict  # with its attributes, by their names
 
     @property
     def rank(self):
@@ -68,8 +69,11 @@ class Trace:
         self.events = []
         self.stacks = defaultdict(list)
         self.current_tasks = {}
-        for match in filter(None, map(EVENT.match, run(["otf2-print", anchor]).stdout.splitlines())):
-            self.add_event(match[1], int(match[2]), int(match[3]), read_fields(match[4]))
+        for line in run(["otf2-print", anchor]).stdout.splitlines():
+            if match := EVENT.match(line):
+                self.add_event(match[1], int(match[2]), int(match[3]), read_fields(match[4]))
+            elif "ADDITIONAL ATTRIBUTES" in line:
+                self.events[-1].fields.update((name, read_value(value)) for name, value in ATTRIBUTE.findall(line))
         assert not any(self.stacks.values()), "some regions are never left"
 
     def add_definition(self, kind, number, text):

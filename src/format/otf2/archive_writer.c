@@ -149,12 +149,15 @@ static void write_communicators(struct archive *archive)
     for (uint32_t id = 0; id < arrlenu(archive->definitions->communicators); id++) {
         const struct communicator *communicator = &archive->definitions->communicators[id];
         OTF2_StringRef name = string(archive, communicator->name);
+        /* The predefined ones have no serial. */
+        bool has_events =
+            communicator->serial && archive->definitions->groups[communicator->group].paradigm == PARADIGM_MPI;
+        OTF2_CommFlag flags = has_events ? OTF2_COMM_FLAG_CREATE_DESTROY_EVENTS : OTF2_COMM_FLAG_NONE;
         if (communicator->remote_group == NO_ID)
-            DEFINE(archive, Comm, id, name, archive->first_group + communicator->group, communicator->parent,
-                   OTF2_COMM_FLAG_NONE);
+            DEFINE(archive, Comm, id, name, archive->first_group + communicator->group, communicator->parent, flags);
         else
             DEFINE(archive, InterComm, id, name, archive->first_group + communicator->group,
-                   archive->first_group + communicator->remote_group, communicator->parent, OTF2_COMM_FLAG_NONE);
+                   archive->first_group + communicator->remote_group, communicator->parent, flags);
     }
 }
 
@@ -170,9 +173,12 @@ static void write_files(struct archive *archive)
 {
     const struct shared_object *files = archive->definitions->objects[OBJECT_FILE];
     const struct shared_object *handles = archive->definitions->objects[OBJECT_OPEN_FILE];
-    if (arrlenu(files))
+    if (arrlenu(files)) {
+        DEFINE(archive, Attribute, FILE_OFFSET_ATTRIBUTE, string(archive, "Offset"),
+               string(archive, "Where in the file the transfer begins, in bytes"), OTF2_TYPE_UINT64);
         DEFINE(archive, IoParadigm, MPI_IO_PARADIGM, string(archive, "MPI-IO"), string(archive, "MPI-IO"),
                OTF2_IO_PARADIGM_CLASS_PARALLEL, OTF2_IO_PARADIGM_FLAG_NONE, 0, NULL, NULL, NULL);
+    }
     struct id_map file_by_name = {0};
     for (uint32_t id = 0; id < arrlenu(files); id++) {
         DEFINE(archive, IoRegularFile, id, string(archive, files[id].name), 0);

@@ -8,7 +8,7 @@
 /* OTF2's smallest. Every thread fills a chunk of its own, so small chunks let many threads share little memory. */
 enum { EVENT_CHUNK_SIZE = 256 << 10 };
 
-enum { MPI_IO_PARADIGM = 0 };
+enum { MPI_IO_PARADIGM = 0, FILE_OFFSET_ATTRIBUTE = 0 };
 
 /* A chunk size that holds any one global definition, and all of any location's local ones. */
 uint64_t archive_definition_chunk_size(const struct experiment *experiment);

@@ -67,6 +67,17 @@ ALWAYS_INLINE uint8_t *encode_timestamp(uint8_t *at, uint64_t time)
     return encode_fixed(at + 1, time);
 }
 
+/* A list of one attribute, for the event that follows. Takes up to 18 bytes. */
+static inline uint8_t *encode_number_attribute(uint8_t *at, uint32_t attribute, uint64_t value)
+{
+    enum { UNSIGNED_64_BITS = 4 };
+    uint8_t *end = encode_field(encode_field(at + 2, 'c', 1), 'c', attribute);
+    end = encode_field(encode_field(end, 'b', UNSIGNED_64_BITS), 'C', value);
+    at[0] = RECORD_ATTRIBUTE_LIST;
+    at[1] = (uint8_t)(end - (at + 2));
+    return end;
+}
+
 /* Takes up to 20 bytes, and 5 for each argument. */
 static inline uint8_t *encode_program_begin(uint8_t *at, uint32_t name, uint32_t argument_count,
                                             const uint32_t *arguments)

@@ -65,9 +65,11 @@ static void record_arrival(const struct call *call, const struct request *reques
 {
     uint32_t peer = (uint32_t)status->MPI_SOURCE, tag = (uint32_t)status->MPI_TAG;
     uint64_t bytes = status_bytes(status);
-    if (request->distrusts_status) {
-        peer = (int)request->peer == MPI_ANY_SOURCE ? peer : request->peer;
-        tag = (int)request->tag == MPI_ANY_TAG ? tag : request->tag;
+    if (unlikely(request->distrusts_status)) {
+        if ((int)request->peer == MPI_ANY_SOURCE || (int)request->tag == MPI_ANY_TAG)
+            return;
+        peer = request->peer;
+        tag = request->tag;
         bytes = request->received;
     }
     add_volume(call->recorder, MEASURED_BYTES_RECEIVED, bytes);
@@ -194,6 +196,7 @@ bool keep_or_forget_request(const struct call *call, MPI_Request *handle)
         record_request_end(call, &request, &status);
     if (is_finished || request.kind != REQUEST_RECEIVE)
         return false;
+    poll_kept_receives(call);
     lock_table(&kept_lock);
     arrput(kept, ((struct kept_receive){*handle, request}));
     has_kept_receives = true;

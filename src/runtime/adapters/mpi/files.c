@@ -10,6 +10,7 @@
 struct file {
     struct handle_entry entry;
     uint32_t id;
+    MPI_File handle;
     uint64_t split_id; /* of the one split collective that may be under way */
 };
 
@@ -30,7 +31,7 @@ static uint32_t define_file(const char *name)
 
 void file_opened(const struct call *call, MPI_Comm comm, const char *name, int mode, MPI_File handle)
 {
-    struct file file = {.id = define_shared_object(comm, OBJECT_OPEN_FILE, name)};
+    struct file file = {.id = define_shared_object(comm, OBJECT_OPEN_FILE, name), handle};
     if (file.id == NO_ID)
         return;
     define_file(name);
@@ -78,10 +79,21 @@ static uint64_t trace_begin(const struct call *call, const struct file *file, st
     uint64_t id = next_request_id();
     OTF2_IoOperationFlag flags = (blocks ? 0 : OTF2_IO_OPERATION_FLAG_NON_BLOCKING) |
                                  (transfer.is_collective ? OTF2_IO_OPERATION_FLAG_COLLECTIVE : 0);
-    TRACE(call->recorder, call->begin_time, IO_OPERATION_BEGIN, file->id,
-          transfer.is_write ? OTF2_IO_OPERATION_MODE_WRITE : OTF2_IO_OPERATION_MODE_READ, flags, transfer.bytes, id);
+    OTF2_IoOperationMode mode = transfer.is_write ? OTF2_IO_OPERATION_MODE_WRITE : OTF2_IO_OPERATION_MODE_READ;
+    MPI_Offset position = -1;
+    if (transfer.offset >= 0 && transfer.bytes > 0)
+        PMPI_File_get_byte_offset(file->handle, transfer.offset, &position);
+
+    struct recorder *recorder = call->recorder;
+    uint64_t time =
+        trace_has_room(recorder, MODE_TRACE) ? call->begin_time : make_trace_room(recorder, call->begin_time);
+    uint8_t *at = trace_begin_event(&recorder->trace, time);
+    if (position >= 0)
+        at = encode_number_attribute(at, FILE_OFFSET_ATTRIBUTE, (uint64_t)position);
+    recorder->trace.next = encode_record(at, RECORD_IO_OPERATION_BEGIN,
+                                         (uint64_t[MAX_RECORD_FIELDS]){file->id, mode, flags, transfer.bytes, id});
     if (!blocks)
-        TRACE(call->recorder, call->time, IO_OPERATION_ISSUED, file->id, id);
+        TRACE(recorder, call->time, IO_OPERATION_ISSUED, file->id, id);
     return id;
 }
 

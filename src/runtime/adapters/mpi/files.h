@@ -9,13 +9,15 @@ struct file;
 
 struct transfer {
     bool is_write, is_collective;
-    uint64_t bytes; /* asked for; the status tells how many were moved */
+    uint64_t bytes;    /* asked for; the status tells how many were moved */
+    MPI_Offset offset; /* in the view's units; negative if the call names none */
 };
 
 /* The function's name tells the kind of transfer, and the compiler works that out. */
-#define TRANSFER(count, type)                                                                               \
+#define TRANSFER_AT(offset, count, type)                                                                    \
     ((struct transfer){strstr(__func__, "write"), strstr(__func__, "_all") || strstr(__func__, "_ordered"), \
-                       bytes_of(count, type)})
+                       bytes_of(count, type), offset})
+#define TRANSFER(count, type) TRANSFER_AT(-1, count, type)
 
 /* NULL if it is not traced. */
 struct file *find_file(const struct call *call, MPI_File handle);

@@ -53,7 +53,6 @@ void record_irecv(const struct call *call, int peer, MPI_Comm comm, const MPI_Re
         note_empty_request(call, handle);
 }
 
-/* MPICH leaves the status of such a request empty. */
 void record_isendrecv(const struct call *call, const struct message *out, const struct message *in,
                       const MPI_Request *handle)
 {
@@ -65,7 +64,10 @@ void record_isendrecv(const struct call *call, const struct message *out, const 
     if (out->peer != MPI_PROC_NULL)
         start_request(call, NULL, &send);
     receive.send_id = send.id;
+#ifndef OPEN_MPI
+    /* MPICH leaves the status of an earlier request in this one. */
     receive.distrusts_status = true;
+#endif
     start_request(call, handle, &receive);
 }
 

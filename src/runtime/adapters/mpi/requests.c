@@ -17,7 +17,7 @@ static struct spin_lock lock;
 static struct entry *entries;
 static uint32_t first_unused = NO_ID; /* the rest follow through `newer` */
 static struct id_map oldest_by_handle;
-static struct id_map by_address; /* only of those that share a handle */
+static struct id_map by_address; /* of those that share a handle, and only once they finish out of order */
 static _Atomic uint64_t added_count, live_count, last_id;
 
 /* With one thread at a time in MPI, a plain addition is enough and much cheaper. */
@@ -45,13 +45,6 @@ bool has_requests(void)
     return live_count > 0;
 }
 
-static void index_by_address(uint32_t index)
-{
-    if (!entries[index].is_indexed)
-        id_map_put(&by_address, (uintptr_t)entries[index].address, index);
-    entries[index].is_indexed = true;
-}
-
 void add_request(const MPI_Request *handle, const struct request *request)
 {
     lock_table(&lock);
@@ -71,8 +64,6 @@ void add_request(const MPI_Request *handle, const struct request *request)
         entry->older = entries[oldest].older;
         entry->newer = oldest;
         entries[entry->older].newer = entries[oldest].older = index;
-        index_by_address(oldest);
-        index_by_address(index);
     }
     unlock_table(&lock);
 }
@@ -80,6 +71,20 @@ void add_request(const MPI_Request *handle, const struct request *request)
 static bool may_share_handle(const struct request *request)
 {
     return request->kind != REQUEST_RECEIVE && !request->is_persistent;
+}
+
+/* Those that are not indexed yet are the newest. */
+static void index_by_address(uint32_t oldest)
+{
+    uint32_t newest = entries[oldest].older, at = newest;
+    if (entries[newest].is_indexed)
+        return;
+    while (at != oldest && !entries[entries[at].older].is_indexed)
+        at = entries[at].older;
+    for (; !entries[at].is_indexed; at = entries[at].newer) {
+        id_map_put(&by_address, (uintptr_t)entries[at].address, at);
+        entries[at].is_indexed = true;
+    }
 }
 
 static uint32_t choose_among_sharers(uint32_t oldest, const MPI_Request *address, uint64_t added)
@@ -90,6 +95,9 @@ static uint32_t choose_among_sharers(uint32_t oldest, const MPI_Request *address
     /* Then the older ones here are just being completed by other threads. */
     if (!may_share_handle(&entries[newest].request))
         return newest;
+    if (entries[oldest].address == address && may_share_handle(&entries[oldest].request))
+        return oldest;
+    index_by_address(oldest);
     uint32_t in_place = id_map_get(&by_address, (uintptr_t)address);
     if (in_place != NO_ID && entries[in_place].handle == entries[oldest].handle && entries[in_place].number <= added &&
         may_share_handle(&entries[in_place].request))

@@ -15,7 +15,7 @@ struct request {
     uint32_t tag;    /* or collective operation */
     uint8_t kind;    /* enum request_kind */
     bool is_persistent, is_active;
-    bool distrusts_status; /* the fields above tell what was received, unless they are wildcards */
+    bool distrusts_status; /* the fields above tell what was received; with wildcards, nothing does */
 };
 
 /* Never 0. */

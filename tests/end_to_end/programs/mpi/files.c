@@ -43,6 +43,12 @@ static void shared_pointer(MPI_File file)
     MPI_File_read_shared(file, in, 2, MPI_INT, IGNORE);
 }
 
+static void with_view(MPI_File file)
+{
+    MPI_File_set_view(file, 8, MPI_INT, MPI_INT, "native", MPI_INFO_NULL);
+    MPI_File_read_at(file, 3, in, 1, MPI_INT, IGNORE);
+}
+
 static void handles(void)
 {
     MPI_File file;
@@ -64,6 +70,7 @@ int main(int argc, char **argv)
     collective(file);
     immediate(file);
     shared_pointer(file);
+    with_view(file);
     MPI_File_close(&file);
     handles();
     return MPI_Finalize();
