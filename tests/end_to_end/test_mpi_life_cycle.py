@@ -15,7 +15,8 @@ def ending(mpi, prefix):
 
 @on_each_mpi
 @pytest.mark.parametrize("way, path, status", [
-    ("return", "main/finalize/", 0), ("failure", "main/finalize/", 3), ("atexit", "finalize/", 0),
+    ("return", "main/finalize/", 0), ("failure", "main/finalize/", 3), ("_exit", "main/finalize/", 0),
+    ("quick_exit", "main/finalize/", 0), ("exec", "main/finalize/", 0), ("atexit", "finalize/", 0),
     ("destructor", "destructor/finalize/", 0), ("library", "", 0)])
 def test_every_ending_is_measured_and_looks_the_same_to_the_program(mpi, way, path, status):
     folder, output = launch(mpi, "-np", 2, ending(mpi, "scorep"), way, status=status)

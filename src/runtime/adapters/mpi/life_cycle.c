@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "runtime/adapters/mpi/attributes.h"
 #include "runtime/adapters/mpi/communicators.h"
@@ -13,6 +14,7 @@ const bool expects_mpi = true;
 
 static bool has_joined, world_is_open, is_deferred, is_exiting, has_send_buffer;
 static atomic_int open_sessions;
+static pid_t rank_process;
 
 #if MPI_VERSION >= 4
 static MPI_Session own_session = MPI_SESSION_NULL;
@@ -21,6 +23,7 @@ static MPI_Session own_session = MPI_SESSION_NULL;
 static void join(MPI_Comm world, bool is_spawned)
 {
     has_joined = true;
+    rank_process = getpid();
     communicators_start(world);
     measurement_join(mpi_transport_open(world), is_spawned);
 }
@@ -48,7 +51,8 @@ static void finish_if_done(void)
         return;
     has_joined = false;
     /* The others may take long, or fail; without us, this output would have appeared by now. */
-    fflush(stdout);
+    if (is_exiting)
+        fflush(stdout);
     if (!measurement_finish(true))
         return;
     release_kept_receives(&(struct call){0});
@@ -123,12 +127,18 @@ bool finalize_is_deferred(void)
     return is_deferred;
 }
 
+/* The child of a vfork shares our memory, and has run no fork handler. */
+void finish_if_finalized(void)
+{
+    if (rank_process == getpid() && !measurement_is_over())
+        finish_if_done();
+}
+
 /* This runs after the program's destructors, and before the MPI library's. */
 __attribute__((destructor)) static void finish_before_mpi_is_unloaded(void)
 {
     is_exiting = true;
-    if (!measurement_is_over())
-        finish_if_done();
+    finish_if_finalized();
 }
 
 static void finish_with_or_without_others(int status, void *unused)

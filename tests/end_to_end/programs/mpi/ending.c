@@ -59,6 +59,9 @@ static void afterwards(void)
     if (fork() == 0)
         exit(0);
     wait(NULL);
+    if (vfork() == 0) // NOLINT(clang-analyzer-security.insecureAPI.vfork)
+        _exit(0);
+    wait(NULL);
 }
 
 __attribute__((destructor)) static void destructor(void)
@@ -92,6 +95,6 @@ int main(int argc, char **argv)
     if (strcmp(way, "quick_exit") == 0)
         quick_exit(0);
     if (strcmp(way, "exec") == 0)
-        execlp("true", "true", NULL);
+        execlp("test", "test", "2", "-gt", "1", NULL);
     return strcmp(way, "failure") == 0 ? 3 : 0;
 }

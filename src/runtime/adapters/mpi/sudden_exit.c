@@ -1,0 +1,76 @@
+/* Ways to end that run no destructors. After the program's MPI_Finalize, they must not skip the deferred one. */
+#include <stdarg.h>
+
+#include "runtime/adapters/interposition.h"
+#include "runtime/adapters/mpi/life_cycle.h"
+
+INTERPOSE(void, _exit, int status)
+{
+    finish_if_finalized();
+    NEXT(_exit)(status);
+    __builtin_unreachable();
+}
+
+INTERPOSE(void, _Exit, int status)
+{
+    _exit(status);
+}
+
+/* The first to be registered runs last. */
+__attribute__((constructor)) static void wait_for_quick_exit(void)
+{
+    at_quick_exit(finish_if_finalized);
+}
+
+INTERPOSE(int, execve, const char *path, char *const argv[], char *const envp[])
+{
+    finish_if_finalized();
+    return NEXT(execve)(path, argv, envp);
+}
+
+INTERPOSE(int, execvpe, const char *file, char *const argv[], char *const envp[])
+{
+    finish_if_finalized();
+    return NEXT(execvpe)(file, argv, envp);
+}
+
+/* In the C library, the other forms do not go through the symbols above. */
+INTERPOSE(int, execv, const char *path, char *const argv[])
+{
+    return execve(path, argv, environ);
+}
+
+INTERPOSE(int, execvp, const char *file, char *const argv[])
+{
+    return execvpe(file, argv, environ);
+}
+
+/* The words stay on the stack, since this may be the child of a vfork. */
+static int exec_list(__typeof__(execve) *exec, const char *path, const char *first, va_list rest, bool has_environment)
+{
+    size_t count = 1;
+    va_list counted;
+    va_copy(counted, rest);
+    for (const char *word = first; word; word = va_arg(counted, char *))
+        count++;
+    va_end(counted);
+    char *words[count];
+    words[0] = (char *)first;
+    for (size_t i = 1; i < count; i++)
+        words[i] = va_arg(rest, char *);
+    return exec(path, words, has_environment ? va_arg(rest, char **) : environ);
+}
+
+#define INTERPOSE_LIST_FORM(function, program, exec, has_environment)      \
+    INTERPOSE(int, function, const char *program, const char *arg, ...)    \
+    {                                                                      \
+        va_list rest;                                                      \
+        va_start(rest, arg);                                               \
+        int result = exec_list(exec, program, arg, rest, has_environment); \
+        va_end(rest);                                                      \
+        return result;                                                     \
+    }
+
+INTERPOSE_LIST_FORM(execl, path, execve, false)
+INTERPOSE_LIST_FORM(execle, path, execve, true)
+INTERPOSE_LIST_FORM(execlp, file, execvpe, false)
