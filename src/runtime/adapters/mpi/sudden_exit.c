@@ -61,6 +61,7 @@ static int exec_list(__typeof__(execve) *exec, const char *path, const char *fir
     return exec(path, words, has_environment ? va_arg(rest, char **) : environ);
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define INTERPOSE_LIST_FORM(function, program, exec, has_environment)      \
     INTERPOSE(int, function, const char *program, const char *arg, ...)    \
     {                                                                      \
@@ -70,6 +71,7 @@ static int exec_list(__typeof__(execve) *exec, const char *path, const char *fir
         va_end(rest);                                                      \
         return result;                                                     \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
 INTERPOSE_LIST_FORM(execl, path, execve, false)
 INTERPOSE_LIST_FORM(execle, path, execve, true)

@@ -96,5 +96,5 @@ int main(int argc, char **argv)
         quick_exit(0);
     if (strcmp(way, "exec") == 0)
         execlp("test", "test", "2", "-gt", "1", NULL);
-    return strcmp(way, "failure") == 0 ? 3 : 0;
+    return strcmp(way, "failure") == 0 && rank == 0 ? 3 : 0;
 }
