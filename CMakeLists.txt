@@ -51,6 +51,8 @@ foreach(layer base model format symbols transport runtime analysis report cli)
     add_subdirectory(src/${layer})
 endforeach()
 
+include(cmake/shipped_files.cmake)
+
 option(PARTITUR_TESTS "Build the unit tests (needs cmocka)" OFF)
 if(PARTITUR_TESTS)
     enable_testing()

@@ -5,6 +5,7 @@ install(TARGETS partitur DESTINATION bin)
 
 # The established names are links; main.c picks the subcommand from the name.
 set(established_names scorep scan scorep-score scout scout.ser scout.omp scout.mpi scout.hyb square)
+list(APPEND established_names scorep-info)
 foreach(name IN LISTS established_names)
     add_custom_command(TARGET partitur POST_BUILD
                        COMMAND ${CMAKE_COMMAND} -E create_symlink partitur ${PROJECT_BINARY_DIR}/bin/${name})
@@ -16,3 +17,5 @@ list(JOIN OTF2_STATIC_LDFLAGS " " otf2_flags)
 list(JOIN DW_STATIC_LDFLAGS " " dw_flags)
 set_source_files_properties(instrument/additions.c PROPERTIES COMPILE_DEFINITIONS
                             "STATIC_RUNTIME_LIBRARIES=\"${otf2_flags} ${dw_flags} -lm\"")
+set_source_files_properties(info.c PROPERTIES COMPILE_DEFINITIONS
+                            "BUILD_COMPILER=\"${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}\"")

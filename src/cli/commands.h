@@ -6,3 +6,4 @@ int run_command(int argc, char **argv);
 int score_command(int argc, char **argv);
 int analyze_command(int argc, char **argv);
 int report_command(int argc, char **argv);
+int info_command(int argc, char **argv);

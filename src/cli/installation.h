@@ -1,5 +1,9 @@
 /* Finds Partitur's own files, from where this executable is, so that an installation can be moved. */
 #pragma once
 
+/* Build scripts read the first number as Score-P's version. */
+#define INTERFACE_VERSION "9.0"
+#define VERSION_LINE "Score-P " INTERFACE_VERSION " (interface), Partitur " PARTITUR_VERSION "\n"
+
 /* For a path such as "lib/libpartitur.so". To be freed. */
 char *installed_path(const char *relative);

@@ -13,6 +13,8 @@ static const struct command {
 } commands[] = {
     {"instrument", "scorep", "prefix for compile and link commands", instrument_command},
 
+    {"info", "scorep-info", "list the settings, and what this installation supports", info_command},
+
     {"run", "scan", "launch and measure a program, then analyse its trace", run_command},
 
     {"score", "scorep-score", "estimate the size of a trace, and try or write filters", score_command},

@@ -240,8 +240,10 @@ int run_command(int argc, char **argv)
         fputs(usage, scan.wants_help ? stdout : stderr);
         return scan.wants_help ? EXIT_SUCCESS : EXIT_FAILURE;
     }
-    succeeded = succeeded && settings_read(&scan.settings, true, &error) && choose_directory(&scan, &error) &&
-                (scan.only_analyzes || measure(&scan, &error)) && analyze(&scan, &error);
+    /* In a real run the program itself warns about its settings. */
+    succeeded = succeeded && settings_read(&scan.settings, scan.is_preview, &error) &&
+                choose_directory(&scan, &error) && (scan.only_analyzes || measure(&scan, &error)) &&
+                analyze(&scan, &error);
     if (!succeeded)
         print_diagnostic("Abort: %s", error.message);
     else if (!scan.is_preview)

@@ -3,69 +3,17 @@
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <locale.h>
+#include <math.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include "base/memory.h"
+#include "base/printable.h"
 #include "base/shell_words.h"
-
-enum setting_type { BOOLEAN, TEXT, NUMBER, SIZE, CHOICE, SET };
-
-struct word {
-    const char *name;
-    uint64_t value;
-};
-
-static const struct word timers[] = {
-    {"tsc", TIMER_CYCLE_COUNTER}, {"gettimeofday", TIMER_GETTIMEOFDAY}, {"clock_gettime", TIMER_CLOCK_GETTIME}, {0}};
-
-static const struct word mpi_groups[] = {
-    {"cg", MPI_CALLS_CG},
-    {"coll", MPI_CALLS_COLL},
-    {"env", MPI_CALLS_ENV},
-    {"err", MPI_CALLS_ERR},
-    {"ext", MPI_CALLS_EXT},
-    {"io", MPI_CALLS_IO},
-    {"misc", MPI_CALLS_MISC},
-    {"p2p", MPI_CALLS_P2P},
-    {"perf", MPI_CALLS_PERF},
-    {"rma", MPI_CALLS_RMA},
-    {"spawn", MPI_CALLS_SPAWN},
-    {"topo", MPI_CALLS_TOPO},
-    {"type", MPI_CALLS_TYPE},
-    {"xreqtest", MPI_CALLS_XREQTEST},
-    {"xnonblock", 0},
-    {"default",
-     MPI_CALLS_CG | MPI_CALLS_COLL | MPI_CALLS_ENV | MPI_CALLS_IO | MPI_CALLS_P2P | MPI_CALLS_RMA | MPI_CALLS_TOPO},
-    {"all", 2 * MPI_CALLS_XREQTEST - 1},
-    {"none", 0},
-    {"no", 0},
-    {0},
-};
-
-#define FIELD(name) offsetof(struct settings, name)
-
-static const struct setting {
-    const char *name;
-    enum setting_type type;
-    size_t offset;
-    const char *default_text;
-    const struct word *words;
-} table[] = {
-    {"SCOREP_ENABLE_PROFILING", BOOLEAN, FIELD(profiling), "true"},
-    {"SCOREP_ENABLE_TRACING", BOOLEAN, FIELD(tracing), "false"},
-    {"SCOREP_VERBOSE", BOOLEAN, FIELD(verbose), "false"},
-    {"SCOREP_TOTAL_MEMORY", SIZE, FIELD(total_memory), "16000K"},
-    {"SCOREP_EXPERIMENT_DIRECTORY", TEXT, FIELD(experiment_directory), ""},
-    {"SCOREP_OVERWRITE_EXPERIMENT_DIRECTORY", BOOLEAN, FIELD(overwrite_experiment), "true"},
-    {"SCOREP_FORCE_CFG_FILES", BOOLEAN, FIELD(force_config_files), "true"},
-    {"SCOREP_MACHINE_NAME", TEXT, FIELD(machine_name), "Linux"},
-    {"SCOREP_TIMER", CHOICE, FIELD(timer), "tsc", timers},
-    {"SCOREP_FILTERING_FILE", TEXT, FIELD(filter_file), ""},
-    {"SCOREP_PROFILING_MAX_CALLPATH_DEPTH", NUMBER, FIELD(max_call_path_depth), "0"},
-    {"SCOREP_PROFILING_BASE_NAME", TEXT, FIELD(profile_base_name), "profile"},
-    {"SCOREP_MPI_ENABLE_GROUPS", SET, FIELD(mpi_groups), "default", mpi_groups},
-};
+#include "model/setting_spelling.h"
+#include "model/setting_table.h"
 
 static const char blanks[] = " \t\r\n";
 static const char size_suffixes[] = "KMGTPE";
@@ -75,7 +23,7 @@ static bool is_blank(const char *text)
     return text[strspn(text, blanks)] == '\0';
 }
 
-static const struct word *find_word(const struct word *words, const char *text, size_t length)
+static const struct setting_word *find_word(const struct setting_word *words, const char *text, size_t length)
 {
     for (; words->name; words++)
         if (strlen(words->name) == length && strncasecmp(words->name, text, length) == 0)
@@ -83,7 +31,7 @@ static const struct word *find_word(const struct word *words, const char *text, 
     return NULL;
 }
 
-static const struct word *find_only_word(const struct word *words, const char *text)
+static const struct setting_word *find_only_word(const struct setting_word *words, const char *text)
 {
     size_t length = strcspn(text, blanks);
     return is_blank(text + length) ? find_word(words, text, length) : NULL;
@@ -100,8 +48,9 @@ static const char *parse_digits(const char *text, uint64_t *value)
 
 static bool parse_boolean(const char *text, bool *value)
 {
-    static const struct word spellings[] = {{"true", 1}, {"yes", 1}, {"on", 1}, {"false"}, {"no"}, {"off"}, {0}};
-    const struct word *word = find_only_word(spellings, text);
+    static const struct setting_word spellings[] = {{"true", 1}, {"yes", 1}, {"on", 1}, {"false"},
+                                                    {"no"},      {"off"},    {0}};
+    const struct setting_word *word = find_only_word(spellings, text);
     uint64_t number;
     const char *end = parse_digits(text + (*text == '-' || *text == '+'), &number);
     bool is_number = end && is_blank(end);
@@ -122,7 +71,20 @@ static bool parse_size(const char *text, uint64_t *value)
     return is_blank(rest + (toupper((unsigned char)*rest) == 'B'));
 }
 
-static bool parse_set(const char *text, const struct word *words, uint64_t *value)
+static bool parse_seconds(const char *text, double *value)
+{
+    static const struct setting_word automatic[] = {{"auto"}, {0}};
+    *value = AUTOMATIC_SECONDS;
+    if (find_only_word(automatic, text))
+        return true;
+    char *end;
+    locale_t with_decimal_point = newlocale(LC_ALL_MASK, "C", NULL);
+    *value = strtod_l(text, &end, with_decimal_point);
+    freelocale(with_decimal_point);
+    return end != text && end == text + strspn(text, "0123456789.") && is_blank(end) && isfinite(*value);
+}
+
+static bool parse_set(const char *text, const struct setting_word *words, uint64_t *value)
 {
     static const char separators[] = " \t\r\n,:;";
     *value = 0;
@@ -130,7 +92,7 @@ static bool parse_set(const char *text, const struct word *words, uint64_t *valu
         bool removes = *text == '~';
         text += removes;
         size_t length = strcspn(text, separators);
-        const struct word *word = find_word(words, text, length);
+        const struct setting_word *word = find_word(words, text, length);
         if (!word)
             return false;
         *value = removes ? *value & ~word->value : *value | word->value;
@@ -143,19 +105,21 @@ static bool parse(const struct setting *setting, const char *text, void *field)
 {
     const char *start = text + strspn(text, blanks);
     switch (setting->type) {
-    case BOOLEAN:
+    case SETTING_BOOLEAN:
         return parse_boolean(start, field);
-    case TEXT:
+    case SETTING_TEXT:
         *(const char **)field = text;
         return true;
-    case NUMBER: {
+    case SETTING_NUMBER: {
         const char *end = parse_digits(start, field);
         return end && is_blank(end);
     }
-    case SIZE:
+    case SETTING_SIZE:
         return parse_size(start, field);
-    case CHOICE: {
-        const struct word *word = find_only_word(setting->words, start);
+    case SETTING_SECONDS:
+        return parse_seconds(start, field);
+    case SETTING_CHOICE: {
+        const struct setting_word *word = find_only_word(setting->words, start);
         *(uint64_t *)field = word ? word->value : 0;
         return word != NULL;
     }
@@ -164,35 +128,55 @@ static bool parse(const struct setting *setting, const char *text, void *field)
     }
 }
 
-static bool reject(const struct setting *setting, const char *text, struct error *error)
+static const char *text_of(const struct setting *setting)
 {
-    static const char *const accepted[] = {
-        [NUMBER] = "a whole number",
-        [SIZE] = "a whole number of bytes with an optional K, M or G, such as 16M",
-        [CHOICE] = "one of",
-        [SET] = "a comma-separated list (~name removes) of",
-    };
-    char names[256] = "";
-    for (const struct word *word = setting->words; word && word->name; word++)
-        snprintf(names + strlen(names), sizeof names - strlen(names), "%s %s", *names ? "," : ":", word->name);
-    return failure(error, "%s='%s' cannot be used. It accepts %s%s.", setting->name, text, accepted[setting->type],
-                   names);
+    const char *text = getenv(setting->name);
+    return text && *text ? text : setting->default_text;
+}
+
+static bool asks_for_more_than_default(const struct setting *setting, const char *text)
+{
+    if (setting->type == SETTING_TEXT)
+        return strcmp(text, setting->default_text) != 0;
+    uint64_t value = 0, default_value = 0;
+    parse(setting, setting->default_text, &default_value);
+    return !parse(setting, text, &value) || value != default_value;
+}
+
+static void warn_of_what_has_no_effect(void)
+{
+    for (const struct setting *setting = setting_table; setting->name; setting++)
+        if (setting->effect == SETTING_LACKING && asks_for_more_than_default(setting, text_of(setting)))
+            print_diagnostic("warning: %s='%s' has no effect. Not supported: %s.", setting->name, text_of(setting),
+                             setting->help);
+    for (char **entry = environ; entry && *entry; entry++) {
+        const char *meant = setting_meant_by(*entry);
+        if (meant) {
+            char *name = printable_copy(*entry);
+            print_diagnostic("warning: %.*s is not a setting. Did you mean %s?", (int)strcspn(name, "="), name, meant);
+            free(name);
+        }
+    }
 }
 
 bool settings_read(struct settings *settings, bool warn, struct error *error)
 {
-    for (const struct setting *setting = table; setting < table + COUNT_OF(table); setting++) {
-        const char *text = getenv(setting->name);
-        if (!text || !*text)
-            text = setting->default_text;
-        if (parse(setting, text, (char *)settings + setting->offset))
+    for (const struct setting *setting = setting_table; setting->name; setting++) {
+        const char *text = text_of(setting);
+        if (setting->effect != SETTING_WORKS || parse(setting, text, (char *)settings + setting->offset))
             continue;
-        if (setting->type != BOOLEAN)
-            return reject(setting, text, error);
-        if (warn)
-            print_diagnostic("warning: %s='%s' counts as false. It accepts true, yes, on, false, no, off or a number.",
-                             setting->name, text);
+        bool is_tolerated = setting->type == SETTING_BOOLEAN;
+        char *accepted = setting_accepted_values(setting);
+        if (!is_tolerated)
+            error_format(error, "%s='%s' cannot be used. It accepts %s.", setting->name, text, accepted);
+        else if (warn)
+            print_diagnostic("warning: %s='%s' counts as false. It accepts %s.", setting->name, text, accepted);
+        free(accepted);
+        if (!is_tolerated)
+            return false;
     }
+    if (warn)
+        warn_of_what_has_no_effect();
     return true;
 }
 
@@ -207,9 +191,9 @@ static void write_size(uint64_t size, FILE *stream)
 static void write_words(const struct setting *setting, uint64_t value, FILE *stream)
 {
     const char *separator = "";
-    for (const struct word *word = setting->words; word->name; word++) {
+    for (const struct setting_word *word = setting->words; word->name; word++) {
         bool is_member = __builtin_popcountll(word->value) == 1 && value & word->value;
-        if (setting->type == CHOICE ? word->value == value : is_member) {
+        if (setting->type == SETTING_CHOICE ? word->value == value : is_member) {
             fprintf(stream, "%s%s", separator, word->name);
             separator = ",";
         }
@@ -218,21 +202,31 @@ static void write_words(const struct setting *setting, uint64_t value, FILE *str
         fputs("none", stream);
 }
 
+static void write_value(const struct setting *setting, const void *field, FILE *stream)
+{
+    if (setting->type == SETTING_BOOLEAN)
+        fputs(*(const bool *)field ? "true" : "false", stream);
+    else if (setting->type == SETTING_TEXT)
+        print_quoted(stream, *(const char *const *)field);
+    else if (setting->type == SETTING_NUMBER)
+        fprintf(stream, "%" PRIu64, *(const uint64_t *)field);
+    else if (setting->type == SETTING_SIZE)
+        write_size(*(const uint64_t *)field, stream);
+    else if (setting->type == SETTING_SECONDS && *(const double *)field < 0)
+        fputs("auto", stream);
+    else if (setting->type == SETTING_SECONDS)
+        fprintf(stream, "%.12g", *(const double *)field);
+    else
+        write_words(setting, *(const uint64_t *)field, stream);
+}
+
 void settings_write(const struct settings *settings, FILE *stream)
 {
-    for (const struct setting *setting = table; setting < table + COUNT_OF(table); setting++) {
-        const void *field = (const char *)settings + setting->offset;
-        fprintf(stream, "%s=", setting->name);
-        if (setting->type == BOOLEAN)
-            fputs(*(const bool *)field ? "true" : "false", stream);
-        else if (setting->type == TEXT)
-            print_quoted(stream, *(const char *const *)field);
-        else if (setting->type == NUMBER)
-            fprintf(stream, "%" PRIu64, *(const uint64_t *)field);
-        else if (setting->type == SIZE)
-            write_size(*(const uint64_t *)field, stream);
-        else
-            write_words(setting, *(const uint64_t *)field, stream);
-        fputc('\n', stream);
+    for (const struct setting *setting = setting_table; setting->name; setting++) {
+        if (setting->effect == SETTING_WORKS) {
+            fprintf(stream, "%s=", setting->name);
+            write_value(setting, (const char *)settings + setting->offset, stream);
+            fputc('\n', stream);
+        }
     }
 }

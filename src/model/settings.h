@@ -1,4 +1,4 @@
-/* The SCOREP_* and PARTITUR_* variables that steer a measurement. One table in settings.c declares them all. */
+/* The SCOREP_* and PARTITUR_* variables that steer a measurement. setting_table.c declares them all. */
 #pragma once
 
 #include <stdio.h>
@@ -25,6 +25,20 @@ enum mpi_calls {
     MPI_CALLS_XREQTEST = 1 << 13,
 };
 
+/* The features of SCOREP_KOKKOS_ENABLE. */
+enum kokkos_feature { KOKKOS_REGIONS = 1 << 0, KOKKOS_USER = 1 << 1, KOKKOS_MALLOC = 1 << 2, KOKKOS_MEMCPY = 1 << 3 };
+
+#define AUTOMATIC_SECONDS (-1.0)
+
+/* Lists of names, with the characters that separate them. */
+struct counter_settings {
+    const char *per_thread, *per_process, *separators;
+};
+
+struct plugin_settings {
+    const char *names, *separators;
+};
+
 /* Texts point into the environment, and are empty when unset. */
 struct settings {
     bool profiling, tracing, verbose;
@@ -34,11 +48,18 @@ struct settings {
     uint64_t max_call_path_depth; /* 0 for no limit */
     uint64_t timer;               /* enum timer */
     uint64_t mpi_groups;          /* bits of enum mpi_calls */
+    const char *selective_file;
+    bool user_topologies, mpi_topologies;
+    double checkpoint_seconds; /* 0 for never, or AUTOMATIC_SECONDS */
+    struct counter_settings papi, perf, rusage;
+    struct plugin_settings metric_plugins, substrate_plugins;
+    bool memory_recording, mpi_memory_recording, posix_io;
+    uint64_t kokkos_features; /* bits of enum kokkos_feature */
 };
 
 /* Fails on a value that cannot be used, naming the variable and what it accepts. With `warn`, prints a line for each
- * value that is tolerated but probably not meant. */
+ * value that is tolerated but probably not meant, each wish that we cannot fulfil, and each misspelt name. */
 bool settings_read(struct settings *settings, bool warn, struct error *error);
 
-/* One NAME=value line for each setting, as in scorep.cfg. */
+/* One NAME=value line for each setting that has an effect, as in scorep.cfg. */
 void settings_write(const struct settings *settings, FILE *stream);

@@ -223,7 +223,7 @@ void comm_renamed(MPI_Comm handle, const char *name)
 
 void note_grid(MPI_Comm handle)
 {
-    const struct comm *comm = find_comm(handle);
+    const struct comm *comm = process.settings.mpi_topologies ? find_comm(handle) : NULL;
     int count = 0, sizes[MAX_GRID_DIMENSIONS], periods[MAX_GRID_DIMENSIONS], coordinates[MAX_GRID_DIMENSIONS];
     if (!comm || PMPI_Cartdim_get(handle, &count) != MPI_SUCCESS || count < 1 || count > MAX_GRID_DIMENSIONS)
         return;

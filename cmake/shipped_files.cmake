@@ -1,0 +1,15 @@
+# Files that are installed as they are. The build tree links to them, so that it works in place.
+function(ship source destination)
+    get_filename_component(name ${source} NAME)
+    file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${destination})
+    file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${source} ${PROJECT_BINARY_DIR}/${destination}/${name} SYMBOLIC)
+    if(IS_DIRECTORY ${PROJECT_SOURCE_DIR}/${source})
+        install(DIRECTORY ${source} DESTINATION ${destination})
+    else()
+        install(FILES ${source} DESTINATION ${destination})
+    endif()
+endfunction()
+
+foreach(document README.md LICENSE docs)
+    ship(${document} share/doc/partitur)
+endforeach()
