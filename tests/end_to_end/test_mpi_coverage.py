@@ -62,11 +62,11 @@ def test_each_event_is_on_the_thread_that_made_the_call(mpi):
         for thread, tag in tags.items():
             def requests(kind):
                 return [event["request"] for event in trace.select(kind, rank=rank, thread=thread)]
-            assert len(requests("MPI_ISEND")) == 100 and requests("MPI_ISEND_COMPLETE") == requests("MPI_ISEND")
+            assert len(requests("MPI_ISEND")) == 1000 and requests("MPI_ISEND_COMPLETE") == requests("MPI_ISEND")
             assert requests("MPI_IRECV") == requests("MPI_IRECV_REQUEST")[:-1]
             assert requests("MPI_IRECV_REQUEST")[-1] == trace.select("MPI_IRECV", rank=rank, thread=0)[tag]["request"]
             for metric in "bytes_sent", "bytes_received":
-                assert sum(measure(mpi, "threads.c").counts(metric, rank, thread).values()) == 400 * (tag + 1)
+                assert sum(measure(mpi, "threads.c").counts(metric, rank, thread).values()) == 4000 * (tag + 1)
 
 
 @on_each_mpi

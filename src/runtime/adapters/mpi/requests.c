@@ -3,11 +3,15 @@
 #include "base/containers.h"
 #include "base/id_map.h"
 
+/* Keeps the search for a thread's own request short. */
+enum { MOST_FOREIGN_SHARERS = 256 };
+
 /* The requests with one handle form a ring, in order of age. */
 struct entry {
     struct request request;
     uintptr_t handle;
     const MPI_Request *address;
+    const struct recorder *starter;
     uint64_t number;
     uint32_t older, newer;
     bool is_indexed;
@@ -54,7 +58,8 @@ void add_request(const MPI_Request *handle, const struct request *request)
     else
         first_unused = entries[index].newer;
     struct entry *entry = &entries[index];
-    *entry = (struct entry){*request, HANDLE_KEY(*handle), handle, add_to(&added_count, 1, true), index, index};
+    *entry = (struct entry){
+        *request, HANDLE_KEY(*handle), handle, current_recorder, add_to(&added_count, 1, true), index, index};
     add_to(&live_count, 1, true);
 
     uint32_t oldest = id_map_get(&oldest_by_handle, entry->handle);
@@ -87,6 +92,17 @@ static void index_by_address(uint32_t oldest)
     }
 }
 
+/* The program has moved the handle. Most likely it is the oldest that this thread has started. */
+static uint32_t choose_for_copy(uint32_t oldest, uint32_t newest)
+{
+    while (!may_share_handle(&entries[oldest].request))
+        oldest = entries[oldest].newer;
+    uint32_t at = oldest;
+    for (int step = 0; step < MOST_FOREIGN_SHARERS && at != newest && entries[at].starter != current_recorder; step++)
+        at = entries[at].newer;
+    return entries[at].starter == current_recorder && may_share_handle(&entries[at].request) ? at : oldest;
+}
+
 static uint32_t choose_among_sharers(uint32_t oldest, const MPI_Request *address, uint64_t added)
 {
     uint32_t newest = entries[oldest].older;
@@ -102,9 +118,7 @@ static uint32_t choose_among_sharers(uint32_t oldest, const MPI_Request *address
     if (in_place != NO_ID && entries[in_place].handle == entries[oldest].handle && entries[in_place].number <= added &&
         may_share_handle(&entries[in_place].request))
         return in_place;
-    while (!may_share_handle(&entries[oldest].request))
-        oldest = entries[oldest].newer;
-    return oldest;
+    return choose_for_copy(oldest, newest);
 }
 
 static void remove_entry(uint32_t index, uint32_t oldest)

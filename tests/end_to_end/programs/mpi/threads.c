@@ -3,7 +3,7 @@
 
 #include "common.h"
 
-enum { THREADS = 3, ROUNDS = 100 };
+enum { THREADS = 3, ROUNDS = 1000 };
 
 static MPI_Comm parents[THREADS];
 static MPI_Request handed_over[THREADS];
