@@ -20,7 +20,7 @@ add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototy
                     -ffunction-sections -fdata-sections $<$<BOOL:${PARTITUR_WERROR}>:-Werror>)
 add_compile_definitions(_GNU_SOURCE PARTITUR_VERSION="${PROJECT_VERSION}")
 add_link_options(LINKER:--gc-sections)
-include_directories(src)
+include_directories(src include)
 
 set(PARTITUR_SANITIZER "" CACHE STRING "address or thread; `scorep` then links that sanitizer into programs too")
 if(PARTITUR_SANITIZER)

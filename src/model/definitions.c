@@ -167,15 +167,6 @@ uint32_t intern_object(struct definitions *definitions, enum object_kind kind, s
     return APPEND(definitions->objects[kind], object);
 }
 
-void grid_coordinates(const struct shared_object *grid, uint32_t rank, uint32_t *coordinates)
-{
-    for (size_t dimension = arrlenu(grid->shape); dimension-- > 0;) {
-        uint32_t size = grid->shape[dimension] > 1 ? (uint32_t)(grid->shape[dimension] / 2) : 1;
-        coordinates[dimension] = rank % size;
-        rank /= size;
-    }
-}
-
 void definitions_free(struct definitions *definitions)
 {
     for (int kind = 0; kind < OBJECT_KIND_COUNT; kind++) {

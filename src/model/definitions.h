@@ -128,15 +128,24 @@ struct communicator {
 
 enum object_kind {
     OBJECT_WINDOW,
-    OBJECT_FILE,      /* named by its path, with no communicator */
-    OBJECT_OPEN_FILE, /* named like its file */
-    OBJECT_GRID,      /* a Cartesian topology; ranks fill it in row-major order */
+    OBJECT_FILE,       /* named by its path, with no communicator */
+    OBJECT_OPEN_FILE,  /* named like its file */
+    OBJECT_GRID,       /* a Cartesian topology; ranks fill it in row-major order */
+    OBJECT_PARAMETER,  /* with no communicator; its serial is an enum parameter_type */
+    OBJECT_USER_GRID,  /* with no communicator; the names of its dimensions follow its own, after FIELD_SEPARATORs */
+    OBJECT_GRID_POINT, /* named like its user grid; its serial is a location's trace id, its shape the coordinates */
     OBJECT_KIND_COUNT,
 };
 
+/* The numbers are OTF2's. */
+enum parameter_type { PARAMETER_STRING, PARAMETER_INT64, PARAMETER_UINT64 };
+
+/* Joins texts, which must not hold it themselves. */
+#define FIELD_SEPARATOR "\x1f"
+
 enum { MAX_GRID_DIMENSIONS = 255 }; /* OTF2's limit */
 
-/* Something that the members of a communicator make together. Each kind has its own ids. */
+/* Something that several processes define alike, mostly as members of a communicator. Each kind has its own ids. */
 struct shared_object {
     const char *name;
     uint32_t communicator;
@@ -171,8 +180,5 @@ uint32_t intern_system_node(struct definitions *definitions, struct system_node 
 uint32_t intern_group(struct definitions *definitions, struct group group);
 uint32_t intern_communicator(struct definitions *definitions, struct communicator communicator);
 uint32_t intern_object(struct definitions *definitions, enum object_kind kind, struct shared_object object);
-
-/* The grid's coordinates of a rank, one for each dimension. */
-void grid_coordinates(const struct shared_object *grid, uint32_t rank, uint32_t *coordinates);
 
 void definitions_free(struct definitions *definitions);

@@ -1,5 +1,7 @@
 #include "model/experiment.h"
 
+#include <string.h>
+
 #include "base/containers.h"
 
 static const struct metric measured_metrics[MEASURED_METRIC_COUNT] = {
@@ -28,23 +30,101 @@ void run_summary_merge(struct run_summary *summary, const struct run_summary *ot
     if (other->most_event_ids > summary->most_event_ids)
         summary->most_event_ids = other->most_event_ids;
     summary->has_reused_locations |= other->has_reused_locations;
+    summary->has_gaps |= other->has_gaps;
     summary->used_metrics |= other->used_metrics;
 }
 
-void experiment_define_metrics(struct experiment *experiment)
+uint32_t intern_custom_metric(struct experiment *experiment, struct custom_metric custom)
 {
+    struct string_pool *strings = &experiment->profile.definitions.strings;
+    uint32_t name = string_pool_id(strings, custom.metric.unique_name);
+    uint32_t id = id_map_get(&experiment->custom_metric_ids, name);
+    if (id != NO_ID)
+        return id;
+    custom.metric.unique_name = custom.metric.display_name = string_pool_add(strings, custom.metric.unique_name);
+    custom.metric.unit = string_pool_add(strings, custom.metric.unit);
+    custom.metric.description = string_pool_add(strings, custom.metric.description);
+    custom.metric.parent = NO_ID;
+    id = (uint32_t)arrlenu(experiment->custom_metrics);
+    id_map_put(&experiment->custom_metric_ids, name, id);
+    arrput(experiment->custom_metrics, custom);
+    return id;
+}
+
+uint32_t intern_variant(struct experiment *experiment, uint32_t region, const char *parameters)
+{
+    if (!*parameters)
+        return region;
+    struct string_pool *strings = &experiment->profile.definitions.strings;
+    uint64_t key = pair_key(region, string_pool_id(strings, parameters));
+    uint32_t id = id_map_get(&experiment->variant_ids, key);
+    if (id == NO_ID) {
+        id = (uint32_t)arrlenu(experiment->variants);
+        id_map_put(&experiment->variant_ids, key, id);
+        arrput(experiment->variants, ((struct variant){region, string_pool_add(strings, parameters)}));
+    }
+    return id | VARIANT_BIT;
+}
+
+struct variant variant_of(const struct experiment *experiment, uint32_t region)
+{
+    return region & VARIANT_BIT ? experiment->variants[region & ~VARIANT_BIT] : (struct variant){region, ""};
+}
+
+static void add_parameters(struct profile *profile, uint32_t path, const char *parameters)
+{
+    char *fields = copy_text(parameters), *rest = fields;
+    for (const char *name; (name = strsep(&rest, FIELD_SEPARATOR)) && *name && rest;) {
+        struct parameter parameter = {path, *name == 'n', string_pool_add(&profile->definitions.strings, name + 1)};
+        parameter.value = string_pool_add(&profile->definitions.strings, strsep(&rest, FIELD_SEPARATOR));
+        arrput(profile->parameters, parameter);
+    }
+    free(fields);
+}
+
+/* Cube's formulas take only such names, and no two metrics may share one. */
+static void add_custom_metric(struct profile *profile, struct metric metric)
+{
+    char *name = copy_text(*metric.unique_name ? metric.unique_name : "unnamed");
+    for (char *at = name; *at; at++)
+        if (!strchr("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789:=", *at))
+            *at = '_';
+    while (profile_find_metric(profile, name) != NO_ID) {
+        char *longer = format_text("%s_", name);
+        free(name);
+        name = longer;
+    }
+    metric.unique_name = name;
+    profile_add_metric(profile, metric);
+    free(name);
+}
+
+void experiment_complete_profile(struct experiment *experiment)
+{
+    struct profile *profile = &experiment->profile;
+    for (uint32_t path = 0; experiment->variants && path < arrlenu(profile->tree.paths); path++) {
+        struct variant variant = variant_of(experiment, profile->tree.paths[path].region);
+        profile->tree.paths[path].region = variant.region;
+        add_parameters(profile, path, variant.parameters);
+    }
     for (unsigned id = 0; id < MEASURED_METRIC_COUNT; id++) {
         struct metric metric = measured_metrics[id];
         metric.parent = NO_ID;
         metric.is_empty = !(experiment->summary.used_metrics >> id & 1);
-        profile_add_metric(&experiment->profile, metric);
+        profile_add_metric(profile, metric);
     }
+    for_each (custom, experiment->custom_metrics)
+        add_custom_metric(profile, custom->metric);
 }
 
-void combine_values(enum measured_metric metric, const struct path_values *share, union value *value)
+enum value_type measured_value_type(enum measured_metric metric)
 {
-    union value added = share->values[metric];
-    switch (measured_metrics[metric].type) {
+    return measured_metrics[metric].type;
+}
+
+void combine_values(enum value_type type, union value added, union value *value)
+{
+    switch (type) {
     case VALUE_DOUBLE:
         value->real += added.real;
         break;
@@ -68,6 +148,11 @@ void experiment_free(struct experiment *experiment)
     string_pool_free(&experiment->event_strings);
     arrfree(experiment->matched_rules);
     arrfree(experiment->values);
+    arrfree(experiment->custom_values);
+    arrfree(experiment->custom_metrics);
+    arrfree(experiment->variants);
+    id_map_free(&experiment->custom_metric_ids);
+    id_map_free(&experiment->variant_ids);
 }
 
 void id_mapping_chain(struct id_mapping *first, const struct id_mapping *second)

@@ -26,21 +26,45 @@ struct path_values {
     union value values[MEASURED_METRIC_COUNT];
 };
 
+/* A metric that only some runs have, such as a hardware counter or the program's own. Its name identifies it. */
+struct custom_metric {
+    struct metric metric;
+    uint8_t source, mode; /* OTF2's metric type and mode */
+};
+
+struct custom_value {
+    uint32_t path, location, metric;
+    union value value;
+};
+
+/* A region with parameters. Until the profile is written, a call path refers to one by VARIANT_BIT and its index. */
+struct variant {
+    uint32_t region;
+    const char *parameters; /* for each, "n" (numeric) or "s" before the name, then the value, with FIELD_SEPARATORs */
+};
+
+#define VARIANT_BIT (1U << 31)
+
 /* Times are ticks of rank 0's clock. */
 struct run_summary {
     uint64_t ticks_per_second, first_time, last_time;
     uint64_t start_date;       /* nanoseconds since 1970 */
     uint64_t most_event_ids;   /* the most ids that the events of one process may refer to */
     bool has_reused_locations; /* some location stands for several threads, one after another */
+    bool has_gaps;             /* recording was off for a time, so that events may lack their partners */
     uint64_t used_metrics;     /* a bit for each measured_metric that is not all zero */
 };
 
 struct experiment {
     struct profile profile;
     struct run_summary summary;
-    struct string_pool event_strings; /* the texts that events refer to */
-    uint8_t *matched_rules;           /* growable array: for each filter rule, whether it matched anything */
-    struct path_values *values;       /* growable array, for the pieces that were read here only */
+    struct string_pool event_strings;     /* the texts that events refer to */
+    uint8_t *matched_rules;               /* growable array: for each filter rule, whether it matched anything */
+    struct path_values *values;           /* growable array, for the pieces that were read here only */
+    struct custom_value *custom_values;   /* likewise */
+    struct custom_metric *custom_metrics; /* growable array */
+    struct variant *variants;             /* growable array */
+    struct id_map custom_metric_ids, variant_ids;
 };
 
 /* Ids of the same things in two experiments, as growable arrays indexed by the first's. */
@@ -51,6 +75,7 @@ enum id_kind {
     ID_GROUP,
     ID_COMMUNICATOR,
     ID_PATH,
+    ID_METRIC,
     ID_FIRST_OBJECT,
     ID_KIND_COUNT = ID_FIRST_OBJECT + OBJECT_KIND_COUNT,
 };
@@ -61,11 +86,22 @@ struct id_mapping {
 
 void run_summary_merge(struct run_summary *summary, const struct run_summary *other);
 
-/* Defines the measured metrics in the profile, with their enum values as ids. */
-void experiment_define_metrics(struct experiment *experiment);
+uint32_t intern_custom_metric(struct experiment *experiment, struct custom_metric metric);
+
+/* With VARIANT_BIT set, unless there are no parameters. */
+uint32_t intern_variant(struct experiment *experiment, uint32_t region, const char *parameters);
+
+/* The variant that a call path's `region` stands for. */
+struct variant variant_of(const struct experiment *experiment, uint32_t region);
+
+/* Defines the profile's metrics: the measured ones with their enum values as ids, then the custom ones. Also replaces
+ * variants by regions and parameters, after which no more pieces can be merged. */
+void experiment_complete_profile(struct experiment *experiment);
+
+enum value_type measured_value_type(enum measured_metric metric);
 
 /* Folds a share into the value that a location has so far. */
-void combine_values(enum measured_metric metric, const struct path_values *share, union value *value);
+void combine_values(enum value_type type, union value added, union value *value);
 
 void experiment_free(struct experiment *experiment);
 

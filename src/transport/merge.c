@@ -39,11 +39,9 @@ static void number_for_files(const struct experiment *experiment, struct id_mapp
 {
     const struct definitions *definitions = &experiment->profile.definitions;
     size_t counts[ID_KIND_COUNT] = {
-        [ID_STRING] = string_pool_count(&experiment->event_strings),
-        [ID_REGION] = arrlenu(definitions->regions),
-        [ID_SYSTEM_NODE] = arrlenu(definitions->system_nodes),
-        [ID_GROUP] = arrlenu(definitions->groups),
-        [ID_COMMUNICATOR] = arrlenu(definitions->communicators),
+        [ID_STRING] = string_pool_count(&experiment->event_strings), [ID_REGION] = arrlenu(definitions->regions),
+        [ID_SYSTEM_NODE] = arrlenu(definitions->system_nodes),       [ID_GROUP] = arrlenu(definitions->groups),
+        [ID_COMMUNICATOR] = arrlenu(definitions->communicators),     [ID_METRIC] = arrlenu(experiment->custom_metrics),
         [ID_PATH] = arrlenu(experiment->profile.tree.paths),
     };
     for (int kind = 0; kind < OBJECT_KIND_COUNT; kind++)

@@ -55,7 +55,8 @@ static void put_system(struct rank *rank, uint64_t *seed)
     piece_put_system_node(&rank->piece, &(struct system_node){number % 2 ? "odd" : "even", "node", 0});
     piece_put_process(&rank->piece, &(struct process){"process", PROCESS_HOST, number, 1});
     for (uint32_t thread = 0; thread < rank->threads; thread++)
-        piece_put_location(&rank->piece, &(struct location){"thread", LOCATION_THREAD, 0, thread, pair_key(thread, number)});
+        piece_put_location(&rank->piece,
+                           &(struct location){"thread", LOCATION_THREAD, 0, thread, pair_key(thread, number)});
 
     /* Each rank has a communicator of its own before the one that all share. */
     struct definitions definitions = {0};
@@ -64,7 +65,8 @@ static void put_system(struct rank *rank, uint64_t *seed)
         arrput(own.members, random_below(seed, 3) ? left * 3 : random_next(seed));
     for (uint64_t member = 0; member < rank->transport.size; member++)
         arrput(world.members, member);
-    intern_communicator(&definitions, (struct communicator){"", intern_group(&definitions, own), NO_ID, NO_ID, number + 1});
+    intern_communicator(&definitions,
+                        (struct communicator){"", intern_group(&definitions, own), NO_ID, NO_ID, number + 1});
     intern_communicator(&definitions, (struct communicator){"world", intern_group(&definitions, world), NO_ID, NO_ID});
     piece_put_communication(&rank->piece, &definitions, number);
     arrfree(own.members);
@@ -79,14 +81,16 @@ static void make_piece(struct rank *rank, uint64_t *seed)
     put_system(rank, seed);
     uint32_t first_region = (uint32_t)random_below(seed, REGION_COUNT);
     for (uint32_t i = 0; i < REGION_COUNT; i++)
-        piece_put_region(&rank->piece, &(struct region){(char[]){(char)('1' + (first_region + i) % REGION_COUNT), '\0'}});
+        piece_put_region(&rank->piece,
+                         &(struct region){(char[]){(char)('1' + (first_region + i) % REGION_COUNT), '\0'}});
 
     path_code codes[PATHS_PER_RANK];
     for (uint32_t path = 0; path < PATHS_PER_RANK; path++) {
-        uint32_t parent = path ? (uint32_t)random_below(seed, path) : NO_ID, region = (uint32_t)random_below(seed, REGION_COUNT);
+        uint32_t parent = path ? (uint32_t)random_below(seed, path) : NO_ID,
+                 region = (uint32_t)random_below(seed, REGION_COUNT);
         parent = parent != NO_ID && codes[parent] > LONGEST_PATH_CODE ? 0 : parent;
         codes[path] = (parent == NO_ID ? 0 : codes[parent]) * PATH_BASE + 1 + (first_region + region) % REGION_COUNT;
-        piece_put_path(&rank->piece, (struct call_path){parent, region});
+        piece_put_path(&rank->piece, (struct call_path){parent, region}, NULL, 0);
         uint32_t thread = (uint32_t)random_below(seed, rank->threads), visits = 1 + (uint32_t)random_below(seed, 1000);
         piece_put_values(&rank->piece, thread, true, &(struct raw_values){visits});
         uint64_t key = pair_key(thread, (uint32_t)codes[path]);
@@ -105,9 +109,10 @@ static void *run_rank(void *context)
     struct experiment experiment = {0};
     struct id_mapping own_ids, global_ids = {0};
     struct error error;
-    rank->succeeded = piece_merge(&experiment, rank->piece.bytes, rank->piece.size, &own_ids, &error) &&
-                      merge_experiments(&rank->transport, &experiment, &global_ids, &error) &&
-                      write_measured_profile(&rank->transport, profile_path, &experiment, rank->threads, &global_ids, &error);
+    rank->succeeded =
+        piece_merge(&experiment, rank->piece.bytes, rank->piece.size, &own_ids, &error) &&
+        merge_experiments(&rank->transport, &experiment, &global_ids, &error) &&
+        write_measured_profile(&rank->transport, profile_path, &experiment, rank->threads, &global_ids, &error);
     if (rank->succeeded) {
         id_mapping_chain(&own_ids, &global_ids);
         rank->world_id = own_ids.ids[ID_COMMUNICATOR][1];
@@ -133,9 +138,11 @@ static void check_profile(uint32_t size)
 
     for (uint32_t path = 0; path < arrlenu(profile->tree.paths); path++) {
         struct call_path step = profile->tree.paths[path];
-        codes[path] = (step.parent == NO_ID ? 0 : codes[step.parent]) * PATH_BASE + *definitions->regions[step.region].name - '0';
+        codes[path] =
+            (step.parent == NO_ID ? 0 : codes[step.parent]) * PATH_BASE + *definitions->regions[step.region].name - '0';
         union value row[MOST_RANKS * MOST_THREADS] = {0};
-        assert_succeeds(values.fetch(values.context, profile_find_metric(profile, "visits"), &path, 1, row, &error), error);
+        assert_succeeds(values.fetch(values.context, profile_find_metric(profile, "visits"), &path, 1, row, &error),
+                        error);
         for_each (location, definitions->locations) {
             const struct rank *rank = &ranks[definitions->processes[location->process].rank];
             uint32_t expected = id_map_get(&rank->visits, pair_key(location->index_in_process, (uint32_t)codes[path]));

@@ -7,6 +7,7 @@
 
 #include "base/containers.h"
 #include "format/otf2/library.h"
+#include "model/grids.h"
 
 static const struct paradigm_description {
     enum paradigm paradigm;
@@ -191,23 +192,63 @@ static void write_files(struct archive *archive)
     id_map_free(&file_by_name);
 }
 
-static void write_grids(struct archive *archive)
+/* A user's grid lies on a communicator of its own, whose members are its points. */
+static uint32_t write_grid_communicator(struct archive *archive, const struct grid *grid, uint32_t number)
 {
     const struct definitions *definitions = archive->definitions;
-    uint32_t id = 0, next_dimension = 0, numbers[MAX_GRID_DIMENSIONS];
-    for_each (grid, definitions->objects[OBJECT_GRID]) {
-        uint8_t count = (uint8_t)arrlenu(grid->shape);
-        for (uint8_t i = 0; i < count; i++)
-            DEFINE(archive, CartDimension, numbers[i] = next_dimension++, string(archive, ""),
-                   (uint32_t)(grid->shape[i] / 2), grid->shape[i] % 2);
-        DEFINE(archive, CartTopology, id, string(archive, grid->name), grid->communicator, count, numbers);
-        const struct group *group = &definitions->groups[definitions->communicators[grid->communicator].group];
-        for (uint32_t rank = 0; rank < arrlenu(group->members); rank++) {
-            grid_coordinates(grid, rank, numbers);
-            DEFINE(archive, CartCoordinate, id, rank, count, numbers);
-        }
-        id++;
+    uint32_t all = archive->first_group + (uint32_t)arrlenu(definitions->groups);
+    uint32_t id = (uint32_t)arrlenu(definitions->communicators) + number;
+    uint64_t *members = NULL;
+    if (number == 0) {
+        for_each (location, definitions->locations)
+            arrput(members, location->trace_id);
+        DEFINE(archive, Group, all, string(archive, ""), OTF2_GROUP_TYPE_COMM_LOCATIONS, PARADIGM_MEASUREMENT,
+               OTF2_GROUP_FLAG_NONE, (uint32_t)arrlenu(members), members);
+        arrfree(members);
     }
+    for_each (location, grid->locations)
+        arrput(members, *location);
+    DEFINE(archive, Group, all + 1 + number, string(archive, ""), OTF2_GROUP_TYPE_COMM_GROUP, PARADIGM_MEASUREMENT,
+           OTF2_GROUP_FLAG_NONE, (uint32_t)arrlenu(members), members);
+    DEFINE(archive, Comm, id, string(archive, grid->name), all + 1 + number, NO_ID, OTF2_COMM_FLAG_NONE);
+    arrfree(members);
+    return id;
+}
+
+static void write_grids(struct archive *archive)
+{
+    struct grid *grids = list_grids(archive->definitions);
+    uint32_t next_dimension = 0, user_grids = 0, dimensions[MAX_GRID_DIMENSIONS];
+    for (uint32_t id = 0; id < arrlenu(grids); id++) {
+        const struct grid *grid = &grids[id];
+        uint8_t count = (uint8_t)arrlenu(grid->dimensions);
+        for (uint8_t i = 0; i < count; i++)
+            DEFINE(archive, CartDimension, dimensions[i] = next_dimension++, string(archive, grid->dimensions[i].name),
+                   grid->dimensions[i].size, grid->dimensions[i].is_periodic);
+        uint32_t communicator =
+            grid->communicator != NO_ID ? grid->communicator : write_grid_communicator(archive, grid, user_grids++);
+        DEFINE(archive, CartTopology, id, string(archive, grid->name), communicator, count, dimensions);
+        for (uint32_t rank = 0; rank < arrlenu(grid->locations); rank++)
+            DEFINE(archive, CartCoordinate, id, rank, count, grid->coordinates + (size_t)rank * count);
+    }
+    free_grids(grids);
+}
+
+/* Each metric is a class of its own. */
+static void write_metrics_and_parameters(struct archive *archive)
+{
+    for (uint32_t id = 0; id < arrlenu(archive->experiment->custom_metrics); id++) {
+        const struct custom_metric *custom = &archive->experiment->custom_metrics[id];
+        DEFINE(archive, MetricMember, id, string(archive, custom->metric.unique_name),
+               string(archive, custom->metric.description), custom->source, custom->mode,
+               trace_value_type(custom->metric.type), OTF2_BASE_DECIMAL, 0, string(archive, custom->metric.unit));
+        DEFINE(archive, MetricClass, id, 1, &id,
+               custom->metric.includes_callees ? OTF2_METRIC_SYNCHRONOUS_STRICT : OTF2_METRIC_ASYNCHRONOUS,
+               OTF2_RECORDER_KIND_CPU);
+    }
+    const struct shared_object *parameters = archive->definitions->objects[OBJECT_PARAMETER];
+    for (uint32_t id = 0; id < arrlenu(parameters); id++)
+        DEFINE(archive, Parameter, id, string(archive, parameters[id].name), (OTF2_ParameterType)parameters[id].serial);
 }
 
 static void write_definitions(struct archive *archive)
@@ -225,6 +266,7 @@ static void write_definitions(struct archive *archive)
     write_windows(archive);
     write_files(archive);
     write_grids(archive);
+    write_metrics_and_parameters(archive);
 }
 
 static OTF2_FlushType always_flush(void *context, OTF2_FileType type, OTF2_LocationRef location, void *writer,
@@ -253,7 +295,7 @@ static bool write_into(const char *directory, const struct experiment *experimen
     note(&archive, OTF2_Archive_SetSerialCollectiveCallbacks(files));
     note(&archive, OTF2_Archive_SetCreator(files, "Partitur " PARTITUR_VERSION));
     for (size_t i = 0; i < COUNT_OF(complete); i++)
-        note(&archive, OTF2_Archive_SetBoolProperty(files, complete[i], true, false));
+        note(&archive, OTF2_Archive_SetBoolProperty(files, complete[i], !experiment->summary.has_gaps, false));
     note(&archive, OTF2_Archive_SetBoolProperty(files, "OTF2::PTHREAD_LOCATION_REUSED",
                                                 experiment->summary.has_reused_locations, false));
     archive.writer = archive.status == OTF2_SUCCESS ? OTF2_Archive_GetGlobalDefWriter(files) : NULL;

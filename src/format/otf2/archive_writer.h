@@ -10,6 +10,13 @@ enum { EVENT_CHUNK_SIZE = 256 << 10 };
 
 enum { MPI_IO_PARADIGM = 0, FILE_OFFSET_ATTRIBUTE = 0 };
 
+/* OTF2's code for the type of a metric's values. */
+static inline uint8_t trace_value_type(enum value_type type)
+{
+    enum { TRACE_UINT64 = 4, TRACE_INT64 = 8, TRACE_DOUBLE = 10 };
+    return type == VALUE_UINT64 ? TRACE_UINT64 : type == VALUE_INT64 ? TRACE_INT64 : TRACE_DOUBLE;
+}
+
 /* A chunk size that holds any one global definition, and all of any location's local ones. */
 uint64_t archive_definition_chunk_size(const struct experiment *experiment);
 

@@ -92,6 +92,17 @@ static inline uint8_t *encode_program_begin(uint8_t *at, uint32_t name, uint32_t
     return end;
 }
 
+/* One value, of OTF2's type `type`. */
+ALWAYS_INLINE uint8_t *encode_metric(uint8_t *at, uint32_t metric, uint8_t type, uint64_t bits)
+{
+    uint8_t *end = encode_record(at, RECORD_METRIC, (uint64_t[MAX_RECORD_FIELDS]){metric, 1});
+    end = encode_field(encode_field(end, 'b', type), 'C', bits);
+    at[1] = (uint8_t)(end - (at + 2));
+    return end;
+}
+
+enum { RECORDING_ON = 1, RECORDING_OFF = 2 };
+
 #define UNKNOWN_EXIT_STATUS ((uint64_t)INT64_MIN)
 
 /* Events are numbered from 1. */

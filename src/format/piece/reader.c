@@ -16,6 +16,9 @@ struct merge {
     struct id_mapping *mapping;
     uint32_t *processes, *locations; /* growable arrays: the experiment's ids for the piece's */
     double seconds_per_tick;
+    bool path_is_instance;
+    uint32_t location;     /* of the last values */
+    uint32_t *paths_above; /* growable array: those that get a share of the last values, as they were not visited */
 };
 
 static uint32_t take_optional(struct merge *merge, const uint32_t *ids)
@@ -48,6 +51,7 @@ static void take_summary(struct merge *merge)
     summary.start_date = take_number(&merge->in);
     summary.most_event_ids = take_number(&merge->in);
     summary.has_reused_locations = take_number(&merge->in);
+    summary.has_gaps = take_number(&merge->in);
     summary.used_metrics = take_number(&merge->in);
     if (summary.ticks_per_second == 0) {
         reject_bytes(&merge->in);
@@ -79,6 +83,7 @@ static void take_region(struct merge *merge)
     region.name = take_text(&merge->in);
     region.mangled_name = take_text(&merge->in);
     region.file = take_text(&merge->in);
+    region.description = take_text(&merge->in);
     map_next(merge, ID_REGION, intern_region(merge->definitions, region));
 }
 
@@ -142,8 +147,9 @@ static void take_object(struct merge *merge)
 {
     uint64_t kind = take_number(&merge->in);
     const uint32_t *communicators = merge->mapping->ids[ID_COMMUNICATOR];
-    struct shared_object object = {.communicator =
-                                       (kind == OBJECT_FILE ? take_optional : take_required)(merge, communicators)};
+    struct shared_object object = {
+        .communicator =
+            (kind == OBJECT_WINDOW || kind == OBJECT_GRID ? take_required : take_optional)(merge, communicators)};
     object.serial = take_number(&merge->in);
     for (uint64_t left = take_number(&merge->in); left > 0 && !merge->in.failed; left--)
         arrput(object.shape, take_number(&merge->in));
@@ -155,22 +161,54 @@ static void take_object(struct merge *merge)
     arrfree(object.shape);
 }
 
+static void take_metric(struct merge *merge)
+{
+    uint64_t type = take_number(&merge->in);
+    struct custom_metric custom = {{.type = (enum value_type)type}};
+    custom.metric.includes_callees = take_number(&merge->in);
+    custom.source = (uint8_t)take_number(&merge->in);
+    custom.mode = (uint8_t)take_number(&merge->in);
+    custom.metric.unique_name = take_text(&merge->in);
+    custom.metric.unit = take_text(&merge->in);
+    custom.metric.description = take_text(&merge->in);
+    if (type > VALUE_MAXIMUM)
+        reject_bytes(&merge->in);
+    else
+        map_next(merge, ID_METRIC, intern_custom_metric(merge->experiment, custom));
+}
+
 static void take_path(struct merge *merge)
 {
+    struct call_tree *tree = &merge->experiment->profile.tree;
     uint32_t parent = take_optional(merge, merge->mapping->ids[ID_PATH]);
     uint32_t region = take_required(merge, merge->mapping->ids[ID_REGION]);
-    map_next(merge, ID_PATH, call_tree_child(&merge->experiment->profile.tree, parent, region));
+    uint64_t instance = take_number(&merge->in);
+    const char *parameters = take_text(&merge->in);
+    if (merge->in.failed)
+        return;
+    merge->path_is_instance = instance > 0;
+    if (merge->path_is_instance) {
+        char *name = format_text("instance=%" PRIu64, instance);
+        parent = call_tree_child(tree, parent, region);
+        region = intern_region(merge->definitions,
+                               (struct region){name, name, .paradigm = PARADIGM_USER, .role = ROLE_CODE});
+        free(name);
+    }
+    map_next(merge, ID_PATH, call_tree_child(tree, parent, intern_variant(merge->experiment, region, parameters)));
 }
 
 /* Tasks stop below the program: their time is in it already, at the places where they ran. */
-static void add_time_above(struct experiment *experiment, const struct path_values *below)
+static void find_paths_above(struct merge *merge, uint32_t path, bool parent_was_visited)
 {
-    const struct call_path *paths = experiment->profile.tree.paths;
-    for (uint32_t path = paths[below->path].parent; path != NO_ID; path = paths[path].parent) {
-        struct path_values share = {path, below->location, {[MEASURED_TIME] = below->values[MEASURED_TIME]}};
-        arrput(experiment->values, share);
-        const struct region *region = &experiment->profile.definitions.regions[paths[path].region];
-        if (region->role == ROLE_ARTIFICIAL && strcmp(region->name, TASKS_REGION) == 0)
+    const struct call_path *paths = merge->experiment->profile.tree.paths;
+    arrsetlen(merge->paths_above, 0);
+    if (parent_was_visited && !merge->path_is_instance)
+        return;
+    for (path = paths[path].parent; path != NO_ID; path = paths[path].parent) {
+        arrput(merge->paths_above, path);
+        const struct region *region =
+            &merge->definitions->regions[variant_of(merge->experiment, paths[path].region).region];
+        if (parent_was_visited || (region->role == ROLE_ARTIFICIAL && strcmp(region->name, TASKS_REGION) == 0))
             break;
     }
 }
@@ -195,8 +233,30 @@ static void take_values(struct merge *merge)
     arrput(experiment->values, share);
     for (int metric = 0; metric < MEASURED_METRIC_COUNT; metric++)
         experiment->summary.used_metrics |= (uint64_t)(share.values[metric].count != 0) << metric;
-    if (!parent_was_visited)
-        add_time_above(experiment, &share);
+    merge->location = share.location;
+    find_paths_above(merge, share.path, parent_was_visited);
+    for_each (path, merge->paths_above)
+        arrput(experiment->values,
+               ((struct path_values){*path, share.location, {[MEASURED_TIME] = share.values[MEASURED_TIME]}}));
+}
+
+static void take_custom_value(struct merge *merge)
+{
+    struct custom_value share = {.location = merge->location,
+                                 .metric = take_required(merge, merge->mapping->ids[ID_METRIC])};
+    share.value.count = take_number(&merge->in);
+    if (share.location == NO_ID)
+        reject_bytes(&merge->in);
+    if (merge->in.failed)
+        return;
+    struct experiment *experiment = merge->experiment;
+    share.path = arrlast(merge->mapping->ids[ID_PATH]);
+    arrput(experiment->custom_values, share);
+    for (size_t i = 0;
+         experiment->custom_metrics[share.metric].metric.includes_callees && i < arrlenu(merge->paths_above); i++) {
+        share.path = merge->paths_above[i];
+        arrput(experiment->custom_values, share);
+    }
 }
 
 static void take_string(struct merge *merge)
@@ -217,13 +277,16 @@ static void (*const take_record[])(struct merge *) = {
     [PIECE_OBJECT] = take_object,
     [PIECE_PATH] = take_path,
     [PIECE_VALUES] = take_values,
+    [PIECE_METRIC] = take_metric,
+    [PIECE_CUSTOM_VALUE] = take_custom_value,
 };
 
 bool piece_merge(struct experiment *experiment, const void *bytes, size_t size, struct id_mapping *mapping,
                  struct error *error)
 {
     *mapping = (struct id_mapping){0};
-    struct merge merge = {read_bytes(bytes, size), experiment, &experiment->profile.definitions, mapping};
+    struct merge merge = {read_bytes(bytes, size), experiment, &experiment->profile.definitions, mapping,
+                          .location = NO_ID};
     if (strcmp(take_text(&merge.in), PIECE_MAGIC) != 0)
         return failure(error, "this is not a piece of a measurement");
     uint64_t version = take_number(&merge.in);
@@ -240,6 +303,7 @@ bool piece_merge(struct experiment *experiment, const void *bytes, size_t size, 
         event_ids += kind == ID_PATH ? 0 : arrlenu(mapping->ids[kind]);
     if (event_ids > experiment->summary.most_event_ids)
         experiment->summary.most_event_ids = event_ids;
+    arrfree(merge.paths_above);
     arrfree(merge.processes);
     arrfree(merge.locations);
     return !merge.in.failed || failure(error, "the piece is cut short or damaged");

@@ -21,4 +21,6 @@ enum piece_tag {
     PIECE_OBJECT,
     PIECE_PATH,
     PIECE_VALUES,
+    PIECE_METRIC,
+    PIECE_CUSTOM_VALUE,
 };

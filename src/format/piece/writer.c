@@ -30,7 +30,8 @@ void piece_end(struct byte_writer *piece)
 void piece_put_summary(struct byte_writer *piece, const struct run_summary *summary)
 {
     PUT_NUMBERS(piece, PIECE_SUMMARY, summary->ticks_per_second, summary->first_time, summary->last_time,
-                summary->start_date, summary->most_event_ids, summary->has_reused_locations, summary->used_metrics);
+                summary->start_date, summary->most_event_ids, summary->has_reused_locations, summary->has_gaps,
+                summary->used_metrics);
 }
 
 void piece_put_matched_rules(struct byte_writer *piece, const uint8_t *matched, size_t count)
@@ -54,6 +55,7 @@ void piece_put_region(struct byte_writer *piece, const struct region *region)
     put_text(piece, region->name);
     put_text(piece, region->mangled_name);
     put_text(piece, region->file);
+    put_text(piece, region->description);
 }
 
 void piece_put_system_node(struct byte_writer *piece, const struct system_node *node)
@@ -101,17 +103,32 @@ void piece_put_communication(struct byte_writer *piece, const struct definitions
     }
     for (unsigned kind = 0; kind < OBJECT_KIND_COUNT; kind++) {
         for_each (object, definitions->objects[kind]) {
-            PUT_NUMBERS(piece, PIECE_OBJECT, kind, reference(object->communicator), object->serial,
-                        arrlenu(object->shape));
+            PUT_NUMBERS(piece, PIECE_OBJECT, kind, reference(object->communicator),
+                        object->serial + (kind == OBJECT_GRID_POINT ? rank : 0), arrlenu(object->shape));
             put_numbers(piece, object->shape, arrlenu(object->shape));
             put_text(piece, object->name);
         }
     }
 }
 
-void piece_put_path(struct byte_writer *piece, struct call_path path)
+void piece_put_metric(struct byte_writer *piece, const struct custom_metric *custom)
 {
-    PUT_NUMBERS(piece, PIECE_PATH, reference(path.parent), reference(path.region));
+    PUT_NUMBERS(piece, PIECE_METRIC, custom->metric.type, custom->metric.includes_callees, custom->source,
+                custom->mode);
+    put_text(piece, custom->metric.unique_name);
+    put_text(piece, custom->metric.unit);
+    put_text(piece, custom->metric.description);
+}
+
+void piece_put_path(struct byte_writer *piece, struct call_path path, const char *parameters, uint64_t instance)
+{
+    PUT_NUMBERS(piece, PIECE_PATH, reference(path.parent), reference(path.region), instance);
+    put_text(piece, parameters);
+}
+
+void piece_put_custom_value(struct byte_writer *piece, uint32_t metric, union value value)
+{
+    PUT_NUMBERS(piece, PIECE_CUSTOM_VALUE, reference(metric), value.count);
 }
 
 void piece_put_values(struct byte_writer *piece, uint32_t location, bool parent_was_visited,
@@ -139,7 +156,11 @@ void piece_put_definitions(struct byte_writer *piece, const struct experiment *e
     for_each (location, definitions->locations)
         piece_put_location(piece, location);
     piece_put_communication(piece, definitions, 0);
-    for_each (path, experiment->profile.tree.paths)
-        piece_put_path(piece, *path);
+    for_each (custom, experiment->custom_metrics)
+        piece_put_metric(piece, custom);
+    for_each (path, experiment->profile.tree.paths) {
+        struct variant variant = variant_of(experiment, path->region);
+        piece_put_path(piece, (struct call_path){path->parent, variant.region}, variant.parameters, 0);
+    }
     piece_end(piece);
 }

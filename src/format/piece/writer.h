@@ -26,12 +26,18 @@ void piece_put_location(struct byte_writer *piece, const struct location *locati
  * which is part of their trace ids: `rank` is added to those. */
 void piece_put_communication(struct byte_writer *piece, const struct definitions *definitions, uint32_t rank);
 
-void piece_put_path(struct byte_writer *piece, struct call_path path);
+void piece_put_metric(struct byte_writer *piece, const struct custom_metric *custom);
+
+/* `parameters` are as in a variant, or NULL. `instance` is 0 unless this is one visit of a dynamic region. */
+void piece_put_path(struct byte_writer *piece, struct call_path path, const char *parameters, uint64_t instance);
 
 /* The values of the path that was put last. Without `parent_was_visited` its time is added to the paths above it,
  * which this location did not run itself. */
 void piece_put_values(struct byte_writer *piece, uint32_t location, bool parent_was_visited,
                       const struct raw_values *values);
+
+/* For the path and location whose values were put last. */
+void piece_put_custom_value(struct byte_writer *piece, uint32_t metric, union value value);
 
 /* A whole piece with everything but the values. */
 void piece_put_definitions(struct byte_writer *piece, const struct experiment *experiment);

@@ -26,7 +26,7 @@ static int in_use_mark = -1; /* a locked descriptor of the directory */
 static struct text {
     char *bytes;
     size_t size;
-} settings_text, filter_text;
+} settings_text, filter_text, selection_text;
 
 static char *stamped(const char *prefix, const char *name, time_t when)
 {
@@ -81,6 +81,8 @@ bool directory_plan(const struct settings *settings, struct error *error)
     }
     if (*settings->filter_file)
         filter_text.bytes = read_file(settings->filter_file, SIZE_MAX, &filter_text.size, error);
+    if (*settings->selective_file)
+        selection_text.bytes = read_file(settings->selective_file, SIZE_MAX, &selection_text.size, error);
     return true;
 }
 
@@ -167,7 +169,8 @@ const char *directory_create(const struct settings *settings, struct error *erro
     char *traces = format_text("%s/" TRACE_NAME, path);
     created = created && (!settings->tracing || make_directory(traces, error)) && write_manifest(settings, error) &&
               write_text("scorep.cfg", settings_text, error) &&
-              (!filter_text.bytes || write_text("scorep.filter", filter_text, error));
+              (!filter_text.bytes || write_text("scorep.filter", filter_text, error)) &&
+              (!selection_text.bytes || write_text("scorep.selective", selection_text, error));
     free(traces);
     return created ? path : NULL;
 }

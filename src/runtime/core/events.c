@@ -59,6 +59,13 @@ void leave_frames_above(struct recorder *recorder, const struct frame *frame, ui
             leave_top_frame(recorder, time);
 }
 
+void warn_of_open_regions_above(const struct recorder *recorder, const struct frame *frame, const char *what_happened)
+{
+    for (const struct frame *open = recorder->top; open > frame; open--)
+        if (open->node->region->region.paradigm == PARADIGM_USER && open->node->kind != NODE_CONTINUED)
+            warn_of_misused_region(open->node->region, what_happened);
+}
+
 static bool is_on_stack(const stack_t *stack, const uintptr_t *slot)
 {
     return (uintptr_t)slot - (uintptr_t)stack->ss_sp < stack->ss_size;
@@ -93,5 +100,8 @@ void leave_dead_frames(struct recorder *recorder, const uintptr_t *slot, bool is
     bool was_told = detours_of(recorder) & DETOUR_UNWOUND;
     if (was_told)
         atomic_fetch_and(&recorder->detours, ~DETOUR_UNWOUND);
+    else if (is_returning && survivor->slot == slot && !process.has_gaps)
+        warn_of_open_regions_above(recorder, survivor,
+                                   "was still open when the function that began it returned, and ends there");
     leave_frames_above(recorder, survivor, was_told ? recorder->unwound_at : recorder_now(recorder));
 }

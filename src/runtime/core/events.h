@@ -76,6 +76,9 @@ void leave_dead_frames(struct recorder *recorder, const uintptr_t *slot, bool is
 void leave_frames_above(struct recorder *recorder, const struct frame *frame, uint64_t time)
     RUNTIME_API(leave_frames_above);
 
+/* For those of the user's regions that are about to be left without having been ended. */
+void warn_of_open_regions_above(const struct recorder *recorder, const struct frame *frame, const char *what_happened);
+
 /* Makes later calls the children of a node that is not itself entered. False if that is NULL or memory has run out. */
 bool enter_context(struct recorder *recorder, struct node *node) RUNTIME_API(enter_context);
 

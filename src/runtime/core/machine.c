@@ -4,15 +4,19 @@
 #include <string.h>
 
 /* For machine_x86_64.S. */
-enum save_instruction { FXSAVE, XSAVE, XSAVEC };
-uint8_t save_instruction __asm__("partitur_save_instruction");
+enum save_method { SAVE_BY_FXSAVE, SAVE_BY_XSAVE, SAVE_REGISTERS_IN_USE };
+uint8_t save_method __asm__("partitur_save_method");
+
+enum { XSAVE_LEAF = 0xd, TELLS_STATE_IN_USE = 1 << 2 };
 
 void machine_start(void)
 {
     unsigned eax = 0, ebx, ecx = 0, edx;
     __get_cpuid(1, &eax, &ebx, &ecx, &edx);
-    if (ecx & bit_OSXSAVE)
-        save_instruction = __get_cpuid_count(0xd, 1, &eax, &ebx, &ecx, &edx) && (eax & bit_XSAVEC) ? XSAVEC : XSAVE;
+    if (!(ecx & bit_OSXSAVE))
+        return;
+    bool tells_use = __get_cpuid_count(XSAVE_LEAF, 1, &eax, &ebx, &ecx, &edx) && (eax & TELLS_STATE_IN_USE);
+    save_method = tells_use ? SAVE_REGISTERS_IN_USE : SAVE_BY_XSAVE;
 }
 
 bool returns_from_signal(uintptr_t return_address)

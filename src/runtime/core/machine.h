@@ -6,7 +6,7 @@
 /* Must run before the first call_preserving_registers. */
 void machine_start(void);
 
-/* Calls ordinary code from a hook: keeps every register, vector and x87 ones too, and aligns the stack. The caller must
+/* Calls ordinary code from a hook: keeps every argument and result register, and aligns the stack. The caller must
  * be compiled without a red zone. */
 ALWAYS_INLINE void call_preserving_registers(void (*function)(const uintptr_t *), const uintptr_t *argument)
 {

@@ -16,6 +16,7 @@
 #include "runtime/core/process.h"
 #include "runtime/core/results.h"
 #include "runtime/core/snapshot.h"
+#include "runtime/core/switching.h"
 
 #pragma weak expects_mpi
 
@@ -68,6 +69,8 @@ static bool begin_recording(int argc, char **argv)
     begin_time = process.clock_offsets[0].time = current_recorder->frames[0].entered;
     if (outputs.trace)
         trace->next = encode_program_begin(trace_begin_event(trace, begin_time), strings[0], count - 1, strings + 1);
+    if (process.selection)
+        switch_recording(false);
     return true;
 }
 
@@ -87,6 +90,8 @@ static bool prepare(struct error *error)
     settings->profile_base_name = copy_text(settings->profile_base_name);
     if (*settings->filter_file && !(process.filter = filter_read(settings->filter_file, error)))
         return failure_in(error, "SCOREP_FILTERING_FILE cannot be used");
+    if (*settings->selective_file && !(process.selection = selection_read(settings->selective_file, error)))
+        return failure_in(error, "SCOREP_SELECTIVE_CONFIG_FILE cannot be used");
     if (wants_directory() && !directory_plan(settings, error))
         return false;
 

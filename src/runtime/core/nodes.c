@@ -115,6 +115,7 @@ child_entry learn_child(struct recorder *recorder, struct node *parent, uintptr_
         return flat;
     }
     struct measured_region *region = flat == CHILD_IGNORED ? NULL : entry_node(flat)->region;
+    parent->has_callees |= region != NULL;
     return add_node(recorder, &parent->children, key, tag, NODE_VISITED, parent, region);
 }
 
@@ -140,6 +141,21 @@ struct node *context_node(struct recorder *recorder, struct measured_region *reg
 struct node *continued_node(struct recorder *recorder, struct node *original)
 {
     return stand_in(recorder, original, NODE_CONTINUED, original, original->region);
+}
+
+struct node *add_variant(struct recorder *recorder, struct node *original, uintptr_t key, struct node_variant variant)
+{
+    struct node_variant *kept = arena_allocate(&recorder->arena, sizeof *kept);
+    variant.parameters = arena_copy_text(&recorder->arena, variant.parameters);
+    struct node *node =
+        kept && variant.parameters ? new_node(recorder, NODE_VISITED, original->parent, original->region) : NULL;
+    if (!node || (key && !insert(recorder, &original->children, key, (child_entry)node))) {
+        warn_of_missing_memory();
+        return NULL;
+    }
+    *kept = variant;
+    node->variant = kept;
+    return node;
 }
 
 static void forget_in(const struct child_table *table, uintptr_t begin, uintptr_t end)

@@ -29,17 +29,25 @@ enum node_kind {
     NODE_FLAT,      /* stands for its region wherever no call path is kept; not in the profile */
 };
 
+/* Tells a node from its siblings with the same region. */
+struct node_variant {
+    uint64_t instance; /* of a dynamic region, or 0 */
+    const char *parameters;
+};
+
 struct node {
     struct child_table children;
     uint64_t visits, time, min_time, max_time;
     uint64_t traced_region; /* an Enter or Leave record without its first byte; its size is in the top byte */
     struct node *parent;
     struct measured_region *region;
+    union value *custom_values; /* by metric; the element before the first holds their number */
+    const struct node_variant *variant;
     struct link link;
     uint32_t location, depth;
     uint32_t path_id; /* in the piece that is being written */
     uint8_t kind;     /* enum node_kind */
-    bool has_flat_children, is_collapsed, has_volumes;
+    bool has_callees : 1, has_flat_children : 1, is_collapsed : 1, has_volumes : 1;
     uint64_t volumes[]; /* from FIRST_VOLUME on */
 };
 
@@ -79,7 +87,13 @@ ALWAYS_INLINE void count_visit(struct node *node, uint64_t duration)
 
 /* One call site may stand for several regions. An adapter tells them apart by a kind above the bits of any address,
  * from a range of its own. */
-enum { FIRST_MPI_KIND = 1, FIRST_OPENMP_KIND = 0x4000, FIRST_PTHREAD_KIND = 0x5000, KIND_SHIFT = 48 };
+enum {
+    FIRST_MPI_KIND = 1,
+    FIRST_OPENMP_KIND = 0x4000,
+    FIRST_PTHREAD_KIND = 0x5000,
+    FIRST_HASHED_KIND = 0x8000,
+    KIND_SHIFT = 48
+};
 
 ALWAYS_INLINE uintptr_t site_key(unsigned kind, uintptr_t site)
 {
@@ -125,6 +139,9 @@ struct node *context_node(struct recorder *recorder, struct measured_region *reg
 
 /* The recorder's stand-in for a node of another thread. */
 struct node *continued_node(struct recorder *recorder, struct node *original) RUNTIME_API(continued_node);
+
+/* A sibling of `original` that its children table finds by `key`, unless that is 0. Copies the parameters. */
+struct node *add_variant(struct recorder *recorder, struct node *original, uintptr_t key, struct node_variant variant);
 
 /* For when the code at these addresses has been replaced. */
 void forget_keys(struct recorder *recorder, uintptr_t begin, uintptr_t end);

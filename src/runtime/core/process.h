@@ -5,6 +5,7 @@
 
 #include "format/filter.h"
 #include "format/otf2/location_writer.h"
+#include "format/selection.h"
 #include "model/settings.h"
 #include "runtime/core/api.h"
 #include "transport/transport.h"
@@ -19,10 +20,11 @@ extern struct measured_process {
     _Atomic(const char *) directory; /* absolute; NULL while an MPI program has not called MPI_Init */
     const char *provisional_prefix;  /* of trace files that are written before then */
     struct clock_offset clock_offsets[2];
-    atomic_bool has_flushed, has_reused_locations;
+    atomic_bool has_flushed, has_reused_locations, has_gaps;
 
     /* Under lock_process. */
     struct filter *filter;
+    struct selection *selection;
     struct definitions definitions; /* groups, communicators and what builds on them */
     struct string_pool event_strings;
 } process RUNTIME_API(process);

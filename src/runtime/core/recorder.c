@@ -22,7 +22,7 @@ struct chain all_recorders;
 const uintptr_t *lasting_slot;
 
 static struct node *program_node;
-static atomic_bool is_recording;
+static atomic_bool is_recording, are_paused;
 static struct spin_lock idle_lock;
 static struct recorder *idle_recorders;
 static pthread_key_t thread_end_key;
@@ -50,6 +50,8 @@ static struct recorder *create_recorder(void)
 
 void recorder_end_thread(struct recorder *recorder, uint64_t time)
 {
+    if (!process.has_gaps)
+        warn_of_open_regions_above(recorder, recorder->frames, "was never ended, and ends with its thread");
     leave_frames_above(recorder, recorder->frames, time);
     if (recorder->contingent != NO_ID)
         TRACE(recorder, time, THREAD_END, recorder->contingent, recorder->thread_sequence);
@@ -100,7 +102,8 @@ struct recorder *new_recorder(const char *role, uint32_t number)
         return NULL;
     }
     snprintf(recorder->name, sizeof recorder->name, "%s thread %u", role, number == NO_ID ? recorder->link.id : number);
-    /* recorders_stop may have missed it. */
+    /* recorders_pause and recorders_stop may have missed it. */
+    atomic_fetch_or(&recorder->detours, are_paused ? DETOUR_PAUSE : 0);
     set_state(recorder, is_recording ? RECORDER_FREE : RECORDER_CLOSED);
     return recorder;
 }
@@ -129,10 +132,15 @@ struct recorder *recorder_begin_thread(const char *role)
         return NULL;
     pthread_setspecific(thread_end_key, (void *)1);
     current_recorder = recorder;
-    if (!recorder_acquire())
+    /* Not through recorder_acquire, which fails during a pause. */
+    uint8_t state = RECORDER_FREE;
+    if (!atomic_compare_exchange_strong(&recorder->state, &state, RECORDER_BUSY) && state != RECORDER_PAUSED)
         return NULL;
-    enter_context(recorder, context_node(recorder, builtin_regions.threads));
-    return recorder;
+    if (!(detours_of(recorder) & DETOUR_STOP))
+        enter_context(recorder, context_node(recorder, builtin_regions.threads));
+    if (state == RECORDER_FREE)
+        recorder_release(recorder);
+    return recorder_acquire();
 }
 
 struct recorder *recorder_acquire_slowly(void)
@@ -146,6 +154,14 @@ struct recorder *recorder_acquire_slowly(void)
     if (detours_of(recorder) & DETOUR_STOP) {
         set_state(recorder, RECORDER_CLOSED);
         return NULL;
+    }
+    if (detours_of(recorder) & DETOUR_PAUSE) {
+        atomic_fetch_and(&recorder->detours, ~DETOUR_PAUSE);
+        /* In this order, either we see that the pause is over or whoever ends it sees us paused. */
+        recorder->state = RECORDER_PAUSED;
+        if (are_paused)
+            return NULL;
+        set_state(recorder, RECORDER_BUSY);
     }
     if (detours_of(recorder) & DETOUR_FORGET_CODE) {
         atomic_fetch_and(&recorder->detours, ~DETOUR_FORGET_CODE);
@@ -173,6 +189,22 @@ void recorders_stop(void)
         while (recorder != current_recorder && atomic_load(&recorder->state) == RECORDER_BUSY && pauses++ < MOST_PAUSES)
             pause_briefly();
     current_recorder = &closed_recorder;
+}
+
+void recorders_pause(bool is_paused)
+{
+    are_paused = is_paused;
+    for_each_linked (struct recorder, recorder, &all_recorders) {
+        if (is_paused)
+            atomic_fetch_or(&recorder->detours, DETOUR_PAUSE);
+        else
+            atomic_compare_exchange_strong(&recorder->state, &(uint8_t){RECORDER_PAUSED}, RECORDER_FREE);
+    }
+}
+
+bool recorders_are_paused(void)
+{
+    return are_paused;
 }
 
 void recorders_abandon(void)

@@ -11,12 +11,13 @@ enum recording_mode { MODE_PROFILE = 1, MODE_TRACE = 2, MODE_SYSTEM_CLOCK = 4 };
 enum recorder_state {
     RECORDER_FREE,
     RECORDER_BUSY,   /* its thread is in the runtime; what interrupts that, or is called by it, is not recorded */
+    RECORDER_PAUSED, /* the program has switched recording off */
     RECORDER_CLOSED, /* for good */
     RECORDER_UNBORN, /* stands in until the thread's first event */
 };
 
 /* Why the next event must leave the fast path. */
-enum detour { DETOUR_STOP = 1, DETOUR_FORGET_CODE = 2, DETOUR_UNWOUND = 4 };
+enum detour { DETOUR_STOP = 1, DETOUR_FORGET_CODE = 2, DETOUR_UNWOUND = 4, DETOUR_PAUSE = 8 };
 
 /* An open call. Exceptions and longjmp end calls without telling: a frame is dead once the stack is above its slot, or
  * the slot no longer holds its return address. */
@@ -28,7 +29,7 @@ struct frame {
 };
 
 struct recorder {
-    _Atomic uint8_t state;   /* only the owner writes it */
+    _Atomic uint8_t state;   /* only the owner writes it, except to end a pause */
     _Atomic uint8_t detours; /* anyone sets them, and the owner clears them */
     uint8_t mode;
     struct frame *top, *last_frame;
@@ -46,6 +47,8 @@ struct recorder {
     struct held_lock *held_locks;  /* growable array */
     uint32_t contingent;           /* NO_ID unless the trace has a ThreadBegin for the present thread */
     uint64_t thread_sequence;
+    struct id_map user_ids;             /* the user adapter's */
+    struct rewind_point *rewind_points; /* growable array */
     struct recorder *next_idle;
 };
 
@@ -76,6 +79,10 @@ void recorder_end_thread(struct recorder *recorder, uint64_t time);
 
 /* Ends recording on all threads, and waits for those that are in the runtime. */
 void recorders_stop(void);
+
+/* Makes all threads ignore their events, or record again. The caller's recorder must not be acquired. */
+void recorders_pause(bool is_paused);
+bool recorders_are_paused(void);
 
 /* In the child of a fork, where the other threads no longer exist. */
 void recorders_abandon(void);

@@ -1,5 +1,7 @@
 #include "runtime/core/regions.h"
 
+#include "runtime/core/process.h"
+
 struct chain all_regions;
 struct builtin_regions builtin_regions;
 
@@ -23,6 +25,13 @@ struct measured_region *define_region(struct arena *arena, struct region region)
     return measured;
 }
 
+void warn_of_misused_region(struct measured_region *region, const char *what_happened)
+{
+    if (!atomic_exchange(&region->was_misused, true))
+        print_diagnostic("warning: rank %u: the region '%s' %s", process.transport.rank, region->region.name,
+                         what_happened);
+}
+
 static struct region artificial(const char *name, enum paradigm paradigm)
 {
     return (struct region){name, .paradigm = paradigm, .role = ROLE_ARTIFICIAL};
@@ -36,7 +45,8 @@ bool define_builtin_regions(const char *program_name, const char *command, uint3
     program.argument_count = argument_count;
 
     /* Score-P gives the first two these ids. */
-    return define_region(&arena, artificial(MEASUREMENT_OFF_REGION, PARADIGM_USER)) &&
+    return (builtin_regions.measurement_off =
+                define_region(&arena, artificial(MEASUREMENT_OFF_REGION, PARADIGM_USER))) &&
            (builtin_regions.buffer_flush =
                 define_region(&arena, artificial(BUFFER_FLUSH_REGION, PARADIGM_MEASUREMENT))) &&
            (builtin_regions.program = define_region(&arena, program)) &&

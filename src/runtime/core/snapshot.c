@@ -1,6 +1,7 @@
 #include "runtime/core/snapshot.h"
 
 #include "format/piece/writer.h"
+#include "runtime/core/metrics.h"
 #include "runtime/core/process.h"
 #include "runtime/core/recorder.h"
 
@@ -27,6 +28,11 @@ static void put_region(struct byte_writer *piece, void *item)
     piece_put_region(piece, &((struct measured_region *)item)->region);
 }
 
+static void put_metric(struct byte_writer *piece, void *item)
+{
+    piece_put_metric(piece, &((struct defined_metric *)item)->custom);
+}
+
 static void put_location(struct byte_writer *piece, void *item)
 {
     const struct recorder *recorder = item;
@@ -49,7 +55,8 @@ static uint32_t put_path(struct byte_writer *piece, struct node *node)
     if (node->kind == NODE_CONTINUED)
         return node->path_id = parent;
     const struct measured_region *region = node->is_collapsed ? builtin_regions.collapse : node->region;
-    piece_put_path(piece, (struct call_path){parent, region->link.id});
+    piece_put_path(piece, (struct call_path){parent, region->link.id}, node->variant ? node->variant->parameters : NULL,
+                   node->variant ? node->variant->instance : 0);
     return node->path_id = next_path_id++;
 }
 
@@ -64,6 +71,9 @@ static void put_node(struct byte_writer *piece, void *item)
     struct raw_values values = {node->visits, node->time, node->min_time, node->max_time,
                                 node->has_volumes ? node->volumes : NULL};
     piece_put_values(piece, node->location, is_root || node->parent->kind == NODE_VISITED, &values);
+    for (uint32_t metric = 0; metric < custom_value_count(node); metric++)
+        if (node->custom_values[metric].count)
+            piece_put_custom_value(piece, metric, node->custom_values[metric]);
 }
 
 static void put_system(struct byte_writer *piece)
@@ -84,13 +94,15 @@ void take_snapshot(struct byte_writer *piece, uint64_t begin, uint64_t end)
                                                    .first_time = apply_clock_offsets(process.clock_offsets, begin),
                                                    .last_time = apply_clock_offsets(process.clock_offsets, end),
                                                    .start_date = clock_start_date(),
-                                                   .has_reused_locations = process.has_reused_locations});
+                                                   .has_reused_locations = process.has_reused_locations,
+                                                   .has_gaps = process.has_gaps});
     if (process.filter)
         piece_put_matched_rules(piece, filter_matched_rules(process.filter), filter_rule_count(process.filter));
     piece_put_strings(piece, &process.event_strings);
     put_chain(piece, &all_regions, offsetof(struct measured_region, link), put_region);
     put_system(piece);
     piece_put_communication(piece, &process.definitions, process.transport.rank);
+    put_chain(piece, &all_metrics, offsetof(struct defined_metric, link), put_metric);
     next_path_id = 0;
     put_chain(piece, &all_nodes, offsetof(struct node, link), put_node);
     piece_end(piece);

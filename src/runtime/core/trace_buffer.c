@@ -159,9 +159,20 @@ void trace_flush(struct trace_buffer *trace)
     write_chunks(trace, file, false);
     if (file >= 0 && close(file) != 0)
         give_up(trace);
+    trace->flush_count++;
     return_chunks(trace->first->next);
     begin_chunk(trace, trace->first);
     shelter_leave(&shelter);
+}
+
+bool trace_rewind(struct trace_buffer *trace, const struct trace_buffer *then)
+{
+    if (trace->flush_count != then->flush_count)
+        return false;
+    return_chunks(then->current->next);
+    then->current->next = NULL;
+    *trace = *then;
+    return true;
 }
 
 /* The end mark goes behind the last chunk that is whole, which also makes a broken file readable. */

@@ -13,7 +13,7 @@ struct trace_buffer {
     uint32_t location;
     bool has_file, file_is_provisional; /* it has no rank or experiment directory to be named by yet */
     bool is_broken;                     /* a write has failed, and what follows is discarded */
-    uint64_t file_size;
+    uint64_t flush_count, file_size;
     uint64_t stored_events, stored_end; /* in the file, up to the last whole chunk */
 };
 
@@ -27,6 +27,9 @@ bool trace_extend(struct trace_buffer *trace);
 
 /* Writes the chunks out and begins a new one. */
 void trace_flush(struct trace_buffer *trace);
+
+/* Discards what was recorded since `then` was copied from the buffer. False if some of it has been written out. */
+bool trace_rewind(struct trace_buffer *trace, const struct trace_buffer *then);
 
 /* Completes the file; `stored_events` says what it holds. */
 void trace_close(struct trace_buffer *trace);
