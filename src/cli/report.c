@@ -158,7 +158,7 @@ static bool process_directory(struct square *square, struct error *error)
     if (archive_has(directory, "profile.cubex") && !post_process(square, "profile.cubex", error))
         return false;
     if (archive_has(directory, "traces.otf2") && !archive_has(directory, "scout.cubex") &&
-        !archive_analyze(directory, false, error))
+        !archive_analyze(directory, NULL, false, error))
         return false;
     if (archive_has(directory, "scout.cubex"))
         return post_process(square, "scout.cubex", error);

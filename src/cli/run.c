@@ -98,7 +98,9 @@ static void set_absolute_path(const char *variable, const char *path)
 static bool choose_directory(struct scan *scan, struct error *error)
 {
     const char *given = scan->settings.experiment_directory;
-    if (!(scan->only_analyzes && *given) && !launch_line_parse(&scan->line, scan->words, error))
+    /* To analyse a named experiment, only the launcher matters, and the program may be gone. */
+    bool needs_program = !scan->only_analyzes || !*given;
+    if ((needs_program || *scan->words) && !launch_line_parse(&scan->line, scan->words, error) && needs_program)
         return false;
     scan->directory =
         *given ? copy_text(given) : experiment_name(&scan->line, scan->settings.tracing || scan->only_analyzes);
@@ -224,7 +226,7 @@ static bool analyze(const struct scan *scan, struct error *error)
         return failure(error, "there is no trace to analyse in %s", scan->directory);
     if (!scan->only_analyzes && (!scan->settings.tracing || strcmp(text_of("SCAN_TRACE_ANALYZER"), "none") == 0))
         return true;
-    if (!archive_analyze(scan->directory, scan->is_preview, error))
+    if (!archive_analyze(scan->directory, &scan->line, scan->is_preview, error))
         return false;
     bool cleans = !scan->is_preview && is_on("SCAN_CLEAN") && archive_has(scan->directory, "scout.cubex");
     return !cleans || archive_remove_trace(scan->directory, error);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/analysis.h"
 #include "base/containers.h"
 #include "format/signature.h"
 #include "report/metric_table.h"
@@ -217,6 +218,23 @@ static void print_largest(struct report *report)
         print_ranking(report, "Work that causes the most waiting", &causes, LISTED_CAUSES, false);
 }
 
+/* What the analyser said of the trace qualifies all the figures. */
+static void print_caveats(const struct report *report)
+{
+    enum { LISTED_OMISSIONS = 10 };
+    const char *clocks = profile_find_attribute(report->profile, CLOCKS_ATTRIBUTE);
+    if (clocks)
+        fprintf(report->stream, "\nClocks: %s.\n", clocks);
+    size_t count = 0;
+    for_each (attribute, report->profile->attributes)
+        if (strncmp(attribute->key, OMISSION_ATTRIBUTE, strlen(OMISSION_ATTRIBUTE)) == 0 && count++ < LISTED_OMISSIONS)
+            fprintf(report->stream, "%s  %s\n", count == 1 ? "\nThe trace is incomplete. Left out:\n" : "",
+                    attribute->value);
+    if (count > LISTED_OMISSIONS)
+        fprintf(report->stream, "  and %zu more lines, which are in the attributes of the result\n",
+                count - LISTED_OMISSIONS);
+}
+
 bool findings_print(struct cube *cube, FILE *stream, struct error *error)
 {
     struct report report = {.profile = cube_profile(cube), .stream = stream};
@@ -225,6 +243,7 @@ bool findings_print(struct cube *cube, FILE *stream, struct error *error)
     report.total_time = survey(&report, "time", NULL);
     print_time_division(&report);
     print_largest(&report);
+    print_caveats(&report);
     bool printed = values_succeeded(&report.values, error);
     values_free(&report.values);
     free(report.row);

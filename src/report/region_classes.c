@@ -57,7 +57,7 @@ static const struct {
     {IN_OMP_TASKWAIT, PARADIGM_OPENMP, .roles = ROLE_BIT(ROLE_TASK_WAIT)},
     {IN_OMP_FLUSH, PARADIGM_OPENMP, .roles = ROLE_BIT(ROLE_FLUSH)},
     {IN_PTHREAD, PARADIGM_PTHREAD, "", "*"},
-    {IN_PTHREAD_MANAGEMENT, PARADIGM_PTHREAD, "pthread_", "cancel create detach exit join"},
+    {IN_PTHREAD_MANAGEMENT, PARADIGM_PTHREAD, "pthread_", "cancel create detach exit *join*"},
     {IN_PTHREAD_MUTEX, PARADIGM_PTHREAD, "pthread_mutex_", "*"},
     {IN_PTHREAD_CONDITION, PARADIGM_PTHREAD, "pthread_cond_", "*"},
     {IN_SHMEM, PARADIGM_SHMEM, "", "*"},

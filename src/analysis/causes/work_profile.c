@@ -5,9 +5,10 @@
 /* Checkpoints are this many slices apart for each call path, so they take a quarter of the slices' memory. */
 enum { SLICES_PER_PATH = 4 };
 
-static void make_checkpoints(struct checkpoints *checkpoints, const struct timeline *timeline, uint32_t stride)
+static void make_checkpoints(struct checkpoints *checkpoints, const struct timeline *timeline, size_t path_count)
 {
-    size_t path_count = arrlenu(timeline->paths), count = arrlenu(timeline->slices) / stride + 1;
+    uint32_t stride = SLICES_PER_PATH * (uint32_t)path_count;
+    size_t count = arrlenu(timeline->slices) / stride + 1;
     *checkpoints = (struct checkpoints){stride, allocate(count * path_count, sizeof *checkpoints->ticks)};
     for (size_t at = 1; at < count; at++) {
         uint64_t *ticks = memcpy(checkpoints->ticks + at * path_count, checkpoints->ticks + (at - 1) * path_count,
@@ -64,17 +65,17 @@ static uint32_t slice_after(const struct timeline *timeline, uint32_t call)
 void measure_work(struct work_profile *profile, const struct timeline *timeline, struct checkpoints *checkpoints,
                   const struct interval *interval, uint32_t end_call)
 {
-    clear_profile(profile, arrlenu(timeline->paths));
+    size_t path_count = maximum(arrlenu(timeline->paths), 1);
+    clear_profile(profile, path_count);
     uint32_t opening = interval->opening_call;
     if (opening == end_call)
         return;
     uint32_t first = opening == NO_ID ? 0 : slice_after(timeline, opening), end = timeline->calls[end_call].slice;
-    uint64_t stride = SLICES_PER_PATH * arrlenu(timeline->paths);
-    if (likely(excess(end, first) < 3 * stride)) {
+    if (likely(excess(end, first) < 3 * SLICES_PER_PATH * path_count)) {
         add_slices(profile, timeline, first, end);
     } else {
         if (!checkpoints->ticks)
-            make_checkpoints(checkpoints, timeline, (uint32_t)stride);
+            make_checkpoints(checkpoints, timeline, path_count);
         add_long_range(profile, timeline, checkpoints, first, end);
     }
     if (opening == NO_ID)

@@ -46,14 +46,24 @@ static void merge_threads(struct rank_channels *channels)
     }
 }
 
+/* The rank's id for each channel of each thread in turn, to be freed. */
+static uint32_t *number_channels(struct rank_channels *channels, struct timeline *leader)
+{
+    size_t count = 0;
+    for_each_thread (thread, channels->analysis, leader)
+        count += arrlenu(thread->operations.channels);
+    uint32_t *ids = allocate(count, sizeof *ids), *next = ids;
+    for_each_thread (thread, channels->analysis, leader)
+        for_each (channel, thread->operations.channels)
+            *next++ = find_or_add(channels, *channel);
+    return ids;
+}
+
 void rank_channels_build(struct rank_channels *channels, const struct analysis *analysis, struct timeline *leader,
                          enum direction direction)
 {
     *channels = (struct rank_channels){analysis, direction};
-    uint32_t *ids = NULL; /* of each thread's channels in turn */
-    for_each_thread (thread, analysis, leader)
-        for_each (channel, thread->operations.channels)
-            arrput(ids, find_or_add(channels, *channel));
+    uint32_t *ids = number_channels(channels, leader);
 
     /* Filling a bucket moves its start to the next one's, so the counts are kept one place further up. */
     size_t count = arrlenu(channels->channels);
@@ -76,7 +86,7 @@ void rank_channels_build(struct rank_channels *channels, const struct analysis *
                     (struct transfer_reference){thread->location, i};
         first += arrlenu(thread->operations.channels);
     }
-    arrfree(ids);
+    free(ids);
     merge_threads(channels);
 }
 

@@ -71,10 +71,34 @@ static struct arrival arrival_of_send(const struct envelope *envelope)
     return (struct arrival){envelope->enter, envelope->leave, envelope->location, envelope->call};
 }
 
+static const struct transfer *transfer_of(const struct timeline *leader, const struct receipt *receipt)
+{
+    return &leader[receipt->thread].operations.transfers[RECEIVES][receipt->index];
+}
+
+static int compare_receipts(const void *left, const void *right, void *leader)
+{
+    const struct receipt *a = left, *b = right;
+    return COMPARE(transfer_of(leader, a)->time, transfer_of(leader, b)->time) ?: COMPARE(a->thread, b->thread) ?: COMPARE(a->index, b->index);
+}
+
+static void sort_by_completion(struct receipt *receipts, struct timeline *leader, size_t call_count)
+{
+    size_t count = arrlenu(receipts);
+    sort_by_first_field(receipts, count, sizeof *receipts, call_count);
+    for (size_t first = 0, end = 1; first < count; first = end++) {
+        bool is_sorted = true;
+        for (; end < count && receipts[end].call == receipts[first].call; end++)
+            is_sorted &= transfer_of(leader, &receipts[end - 1])->time <= transfer_of(leader, &receipts[end])->time;
+        if (!is_sorted)
+            qsort_r(receipts + first, end - first, sizeof *receipts, compare_receipts, leader);
+    }
+}
+
 static void find_late_senders(struct worker *worker, struct timeline *leader, struct timeline *timeline,
                               struct receipt *receipts, const struct envelope ***envelopes)
 {
-    sort_by_first_field(receipts, arrlenu(receipts), sizeof *receipts, arrlenu(timeline->calls));
+    sort_by_completion(receipts, leader, arrlenu(timeline->calls));
     struct late_senders kept;
     kept.first = kept.end = kept.latest_send = 0;
     struct late_sender pending = {.call = NO_ID};
@@ -91,8 +115,7 @@ static void find_late_senders(struct worker *worker, struct timeline *leader, st
             continue;
         struct wait *wait = offer_arrival(timeline, receipt->call, METRIC_LATE_SENDER, arrival_of_send(envelope));
         if (wait && wait->metric == METRIC_LATE_SENDER) {
-            wait->is_empty_message =
-                leader[receipt->thread].operations.transfers[RECEIVES][receipt->index].completion.is_empty;
+            wait->is_empty_message = transfer_of(leader, receipt)->completion.is_empty;
             pending = (struct late_sender){envelope->time, receipt->call, sender};
         }
     }

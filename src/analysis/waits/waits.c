@@ -88,6 +88,8 @@ static bool works_between_polls(const struct analysis *analysis, const struct ti
     uint64_t work = 0, total = 0;
     for (uint32_t i = timeline->calls[polling->call].slice; i < polling->end_slice; i++) {
         const struct slice *slice = &timeline->slices[i];
+        if (timeline->paths[slice->path].kind == KIND_MEASUREMENT)
+            continue;
         total += slice_ticks(timeline, slice);
         if (id_map_get(&callers, slice->path) == NO_ID &&
             analysis->trace.definitions.regions[timeline->tree.paths[slice->path].region].paradigm != PARADIGM_MPI)

@@ -1,5 +1,6 @@
 #include "cli/run/archive.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <ftw.h>
 #include <stdio.h>
@@ -64,22 +65,49 @@ bool archive_remove_trace(const char *directory, struct error *error)
     return removed;
 }
 
-/* All of Scalasca's variants mean the scout beside this program. To be freed. */
-static char *analyzer_path(void)
+/* Below this, one process is done before a launcher has started many. */
+#define LARGE_TRACE_BYTES (1ULL << 30)
+
+static bool is_trace_large(const char *directory)
 {
-    const char *chosen = getenv("SCAN_TRACE_ANALYZER");
-    if (chosen && *chosen && !MATCHES(chosen, "scout", "scout.*", "ser", "omp", "mpi", "hyb", "none"))
-        return copy_text(chosen);
-    return installed_path("bin/scout");
+    char *path = format_text("%s/traces", directory);
+    DIR *folder = opendir(path);
+    uint64_t bytes = 0;
+    struct stat status;
+    for (const struct dirent *entry; folder && bytes < LARGE_TRACE_BYTES && (entry = readdir(folder));)
+        if (MATCHES(entry->d_name, "*.evt") && fstatat(dirfd(folder), entry->d_name, &status, 0) == 0)
+            bytes += (uint64_t)status.st_size;
+    if (folder)
+        closedir(folder);
+    free(path);
+    return bytes >= LARGE_TRACE_BYTES;
 }
 
-bool archive_analyze(const char *directory, bool is_preview, struct error *error)
+/* Under another launcher, the analyser's processes would not find each other. */
+static bool uses_launcher(const char *directory, const struct launch_line *line, const char *variant)
 {
-    const char *given_options = getenv("SCAN_ANALYZE_OPTS");
-    char *analyzer = analyzer_path(), *options = copy_text(given_options ? given_options : ""), *rest = options;
-    char *trace = format_text("%s/traces.otf2", directory), *log = format_text("%s/scout.log", directory),
-         **command = NULL;
+    if (!line || !line->parts || line->launcher == NO_LAUNCHER || line->launcher == OTHER_LAUNCHER)
+        return false;
+    return MATCHES(variant, "*mpi", "*hyb") || (!MATCHES(variant, "*ser", "*omp") && is_trace_large(directory));
+}
+
+bool archive_analyze(const char *directory, const struct launch_line *line, bool is_preview, struct error *error)
+{
+    /* All of Scalasca's variants mean the scout beside this program. */
+    const char *chosen = getenv("SCAN_TRACE_ANALYZER") ?: "", *given_options = getenv("SCAN_ANALYZE_OPTS");
+    bool is_ours = MATCHES(chosen, "", "scout", "scout.*", "ser", "omp", "mpi", "hyb", "none");
+    bool is_launched = is_ours && uses_launcher(directory, line, chosen);
+    char *analyzer = is_ours ? installed_path("bin/scout") : copy_text(chosen);
+    char *options = copy_text(given_options ? given_options : ""), *rest = options;
+    /* A launcher may start its processes in another directory. */
+    char *absolute = is_launched ? realpath(directory, NULL) : NULL;
+    char *trace = format_text("%s/traces.otf2", absolute ? absolute : directory),
+         *log = format_text("%s/scout.log", directory), **command = NULL;
+    for (size_t i = 0; is_launched && i < line->parts[0].options_end; i++)
+        arrput(command, line->words[i]);
     arrput(command, analyzer);
+    if (is_ours && !is_launched)
+        arrput(command, "--single-process");
     for (char *word; (word = strsep(&rest, " \t\n"));)
         if (*word)
             arrput(command, word);
@@ -94,6 +122,7 @@ bool archive_analyze(const char *directory, bool is_preview, struct error *error
     arrfree(command);
     free(analyzer);
     free(options);
+    free(absolute);
     free(trace);
     free(log);
     return analyzed;

@@ -1,7 +1,7 @@
 /* What scan and square do with an experiment directory. */
 #pragma once
 
-#include "base/error.h"
+#include "cli/run/launch_line.h"
 
 bool archive_has(const char *directory, const char *name);
 
@@ -13,5 +13,6 @@ bool archive_remove(const char *directory, struct error *error);
 
 bool archive_remove_trace(const char *directory, struct error *error);
 
-/* Runs the analyser that SCAN_TRACE_ANALYZER and SCAN_ANALYZE_OPTS ask for, and keeps its output in scout.log. */
-bool archive_analyze(const char *directory, bool is_preview, struct error *error);
+/* Runs the analyser that SCAN_TRACE_ANALYZER and SCAN_ANALYZE_OPTS ask for, and keeps its output in scout.log. A
+ * large trace is analysed under the launcher of `line`, which may be NULL. */
+bool archive_analyze(const char *directory, const struct launch_line *line, bool is_preview, struct error *error);
