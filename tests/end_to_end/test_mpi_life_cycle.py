@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from harness import ROOT
 from mpi_runs import Measurement, build, launch, lines, measure, on, on_each_mpi, on_mpi_4
 
 BARRIER = "COLLECTIVE_BEGIN; COLLECTIVE_END BARRIER 0 0"
@@ -92,3 +93,18 @@ def test_a_truncated_message_is_received_without_bytes(mpi):
         Recv: RECV 1 1 0
         Wait: IRECV 1 2 0 r1
         Waitall: IRECV 1 3 8 r2; IRECV 1 4 0 r3""")
+
+
+@on_each_mpi
+def test_handles_from_while_recording_was_off(mpi):
+    folder, _ = launch(mpi, "-np", 2, build(mpi, "switched_off.c", "-DSCOREP_USER_ENABLE", f"-I{ROOT}/include"))
+    measurement = Measurement(folder / "experiment")
+    assert not measurement.story("main/set_up") and not measurement.trace.unmatched_messages()
+    assert measurement.story("main/work") == lines("""
+        Comm_dup: COMM_CREATE
+        Sendrecv_replace: SEND 1 2 4; RECV 1 2 4
+        Startall: IRECV_REQUEST r1; ISEND 1 1 8 r2
+        Waitall: IRECV 1 1 8 r1; ISEND_COMPLETE r2
+        Put: PUT 1 12 r3
+        File_write_at: OPERATION_BEGIN WRITE 8 r4 at 0; OPERATION_COMPLETE 8 r4""")
+    assert measurement.counts("io_bytes_written", 0) == {"main/work/MPI_File_write_at": 8}

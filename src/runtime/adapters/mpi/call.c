@@ -93,11 +93,33 @@ bool is_program_call(enum function function, const uintptr_t *slot)
     return answer & 1;
 }
 
+/* Takes the events and bytes of a call while recording is off, so that its handles and requests are still followed. */
+static COLD struct recorder *discarding_recorder(void)
+{
+    static _Thread_local struct recorder discarding;
+    static _Thread_local struct frame frame;
+    static _Thread_local union {
+        struct node node;
+        char with_volumes[sizeof(struct node) + MEASURED_METRIC_COUNT * sizeof(uint64_t)];
+    } room;
+    frame.node = &room.node;
+    discarding.top = &frame;
+    return &discarding;
+}
+
+static COLD bool enter_unrecorded(struct call *call, enum function function, const uintptr_t *slot)
+{
+    if (!is_program_call(function, slot))
+        return false;
+    *call = (struct call){discarding_recorder()};
+    return true;
+}
+
 bool call_enter(struct call *call, enum function function, const uintptr_t *slot)
 {
     struct recorder *recorder = recorder_acquire();
     if (unlikely(!recorder))
-        return false;
+        return enter_unrecorded(call, function, slot);
     struct node *node = find_callee(recorder, slot, call_key(function, slot), 0, resolve_call);
     uint64_t time = node ? recorder_now(recorder) : 0;
     /* What is recorded later with this time must not come after a flush, or a message could arrive before it left. */
@@ -111,17 +133,16 @@ bool call_enter(struct call *call, enum function function, const uintptr_t *slot
     return true;
 }
 
-bool call_resume(struct call *call)
+void call_resume(struct call *call)
 {
-    struct recorder *recorder = recorder_acquire();
+    struct recorder *recorder = likely(call->slot) ? recorder_acquire() : NULL;
     if (likely(recorder && return_to_frame(recorder, call->slot))) {
         call->time = recorder_now(recorder);
-        return true;
+        return;
     }
     if (recorder)
         recorder_release(recorder);
-    call->recorder = NULL;
-    return false;
+    *call = (struct call){discarding_recorder()};
 }
 
 void call_continue(struct call *call)
@@ -139,6 +160,8 @@ int error_class(int result)
 
 void call_end(struct call *call)
 {
+    if (unlikely(!call->slot))
+        return;
     leave_top_frame(call->recorder, call->time);
     recorder_release(call->recorder);
 }

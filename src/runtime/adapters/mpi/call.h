@@ -11,7 +11,7 @@
 
 struct call {
     struct recorder *recorder; /* NULL unless it is held */
-    const uintptr_t *slot;
+    const uintptr_t *slot;     /* NULL while recording is off */
     uint64_t begin_time;
     uint64_t time; /* of the call's beginning; once it is resumed, of its end */
 };
@@ -33,7 +33,7 @@ ALWAYS_INLINE void *real_function(enum function function)
 
 bool call_enter(struct call *call, enum function function, const uintptr_t *slot);
 
-/* False if the call is not recorded. */
+/* False if the call is not the program's, or its groups are not enabled. */
 ALWAYS_INLINE bool call_begin(struct call *call, enum function function, uint64_t groups, const uintptr_t *slot)
 {
     call->recorder = NULL;
@@ -45,8 +45,7 @@ ALWAYS_INLINE void call_pause(struct call *call)
     recorder_release(call->recorder);
 }
 
-/* False if the measurement has ended meanwhile. */
-bool call_resume(struct call *call);
+void call_resume(struct call *call);
 void call_end(struct call *call);
 
 /* Makes the adapter's own lengthy work since call_resume a part of the call. */

@@ -122,7 +122,7 @@ void record_collective_request(const struct call *call, MPI_Comm handle, struct 
     start_request(call, request,
                   &(struct request){.sent = collective.sent,
                                     .received = collective.received,
-                                    .object = traced_comm_id(call, handle),
+                                    .object = traced_comm_id(handle),
                                     .peer = collective.root,
                                     .tag = collective.operation,
                                     .kind = REQUEST_COLLECTIVE,

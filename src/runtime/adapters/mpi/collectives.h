@@ -51,7 +51,7 @@ ALWAYS_INLINE struct collective all_reduce(MPI_Comm handle, MPI_Count count, MPI
 /* Returns the id to end it with. */
 ALWAYS_INLINE uint32_t record_collective_begin(const struct call *call, MPI_Comm handle)
 {
-    uint32_t comm_id = traced_comm_id(call, handle);
+    uint32_t comm_id = traced_comm_id(handle);
     if (comm_id != NO_ID)
         TRACE(call->recorder, call->begin_time, MPI_COLLECTIVE_BEGIN);
     return comm_id;

@@ -37,10 +37,10 @@ ALWAYS_INLINE struct comm *find_comm(MPI_Comm handle)
     return likely(comm) ? comm : meet_comm(handle);
 }
 
-/* Its id if the call is being traced, else NO_ID. */
-ALWAYS_INLINE uint32_t traced_comm_id(const struct call *call, MPI_Comm handle)
+/* NO_ID without a trace. */
+ALWAYS_INLINE uint32_t traced_comm_id(MPI_Comm handle)
 {
-    const struct comm *comm = is_tracing(call->recorder) ? find_comm(handle) : NULL;
+    const struct comm *comm = process.settings.tracing ? find_comm(handle) : NULL;
     return comm ? comm->id : NO_ID;
 }
 

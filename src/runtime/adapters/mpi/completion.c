@@ -47,9 +47,9 @@ void start_request(const struct call *call, const MPI_Request *handle, struct re
         add_request(handle, request);
 }
 
-void note_empty_request(const struct call *call, const MPI_Request *handle)
+void note_empty_request(const MPI_Request *handle)
 {
-    if (handle && is_tracing(call->recorder) && follows_requests())
+    if (handle && process.settings.tracing && follows_requests())
         add_request(handle, &(struct request){.object = NO_ID, .kind = REQUEST_SEND});
 }
 

@@ -32,7 +32,7 @@ ALWAYS_INLINE bool follows_requests(void)
 }
 
 /* One with MPI_PROC_NULL has no events, but may share its handle with those that do. `handle` may be NULL. */
-void note_empty_request(const struct call *call, const MPI_Request *handle);
+void note_empty_request(const MPI_Request *handle);
 
 /* Records the start of an operation, at the beginning of the call, and tracks it if its end matters. */
 void start_request(const struct call *call, const MPI_Request *handle, struct request *request);

@@ -16,9 +16,9 @@ struct file {
 
 static struct handle_table files;
 
-struct file *find_file(const struct call *call, MPI_File handle)
+struct file *find_file(MPI_File handle)
 {
-    return is_tracing(call->recorder) ? find_handle(&files, HANDLE_KEY(handle)) : NULL;
+    return process.settings.tracing ? find_handle(&files, HANDLE_KEY(handle)) : NULL;
 }
 
 static uint32_t define_file(const char *name)
@@ -62,7 +62,7 @@ void record_deletion(const struct call *call, const char *name)
 
 void record_seek(const struct call *call, MPI_File handle, MPI_Offset offset, int whence, bool is_shared)
 {
-    const struct file *file = find_file(call, handle);
+    const struct file *file = find_file(handle);
     MPI_Offset position = -1;
     if (!file)
         return;
@@ -77,6 +77,8 @@ void record_seek(const struct call *call, MPI_File handle, MPI_Offset offset, in
 static uint64_t trace_begin(const struct call *call, const struct file *file, struct transfer transfer, bool blocks)
 {
     uint64_t id = next_request_id();
+    if (!is_tracing(call->recorder))
+        return id;
     OTF2_IoOperationFlag flags = (blocks ? 0 : OTF2_IO_OPERATION_FLAG_NON_BLOCKING) |
                                  (transfer.is_collective ? OTF2_IO_OPERATION_FLAG_COLLECTIVE : 0);
     OTF2_IoOperationMode mode = transfer.is_write ? OTF2_IO_OPERATION_MODE_WRITE : OTF2_IO_OPERATION_MODE_READ;
@@ -105,7 +107,7 @@ static struct request request_for(const struct file *file, struct transfer trans
 
 void record_transfer(const struct call *call, MPI_File handle, struct transfer transfer, const MPI_Status *status)
 {
-    const struct file *file = find_file(call, handle);
+    const struct file *file = find_file(handle);
     struct request request = request_for(file, transfer, file ? trace_begin(call, file, transfer, true) : 0);
     record_request_end(call, &request, status);
 }
@@ -117,21 +119,21 @@ void record_transfer_start(const struct call *call, MPI_File handle, struct tran
         add_volume(call->recorder, transfer.is_write ? MEASURED_BYTES_WRITTEN : MEASURED_BYTES_READ, transfer.bytes);
         return;
     }
-    const struct file *file = find_file(call, handle);
+    const struct file *file = find_file(handle);
     struct request started = request_for(file, transfer, file ? trace_begin(call, file, transfer, false) : 0);
     start_request(call, request, &started);
 }
 
 void record_split_begin(const struct call *call, MPI_File handle, struct transfer transfer)
 {
-    struct file *file = find_file(call, handle);
+    struct file *file = find_file(handle);
     if (file)
         file->split_id = trace_begin(call, file, transfer, false);
 }
 
 void record_split_end(const struct call *call, MPI_File handle, struct transfer transfer, const MPI_Status *status)
 {
-    const struct file *file = find_file(call, handle);
+    const struct file *file = find_file(handle);
     struct request request = request_for(file, transfer, file ? file->split_id : 0);
     record_request_end(call, &request, status);
 }

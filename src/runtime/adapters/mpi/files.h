@@ -20,7 +20,7 @@ struct transfer {
 #define TRANSFER(count, type) TRANSFER_AT(-1, count, type)
 
 /* NULL if it is not traced. */
-struct file *find_file(const struct call *call, MPI_File handle);
+struct file *find_file(MPI_File handle);
 
 void file_opened(const struct call *call, MPI_Comm comm, const char *name, int mode, MPI_File handle);
 void file_closed(const struct call *call, struct file *file);

@@ -126,12 +126,12 @@ def c_wrapper(function: Function) -> str:
         when("is_announced", "announce"),
         "if (is_recorded) call_pause(&call);",
         f"{function.result_type} result = {actions.get('instead', f'real({arguments})')};",
-        "bool is_resumed = is_recorded && call_resume(&call);",
+        "if (is_recorded) call_resume(&call);",
         when("is_tracked && result == MPI_SUCCESS", "always"),
-        when("is_resumed && !is_announced && took_effect(result)", "announce"),
-        when("is_resumed && took_effect(result)", "after"),
-        when("is_resumed", "finally"),
-        "if (is_resumed) call_end(&call);",
+        when("is_recorded && !is_announced && took_effect(result)", "announce"),
+        when("is_recorded && took_effect(result)", "after"),
+        when("is_recorded", "finally"),
+        "if (is_recorded) call_end(&call);",
         "return result;",
     ]
     lines = "".join(f"    {line}\n" for line in body if line)

@@ -18,11 +18,11 @@ void trace_receive(const struct call *call, uint32_t comm_id, const MPI_Status *
           status_bytes(status));
 }
 
-static struct request request_for(const struct call *call, enum request_kind kind, const struct message *message)
+static struct request request_for(enum request_kind kind, const struct message *message)
 {
     return (struct request){.sent = kind == REQUEST_SEND ? message->bytes : 0,
                             .received = kind == REQUEST_SEND ? 0 : message->bytes,
-                            .object = traced_comm_id(call, message->comm),
+                            .object = traced_comm_id(message->comm),
                             .peer = (uint32_t)message->peer,
                             .tag = (uint32_t)message->tag,
                             .kind = kind};
@@ -30,12 +30,12 @@ static struct request request_for(const struct call *call, enum request_kind kin
 
 void record_isend(const struct call *call, const struct message *message, const MPI_Request *handle)
 {
-    if (!is_tracing(call->recorder)) {
+    if (!process.settings.tracing) {
         add_volume(call->recorder, MEASURED_BYTES_SENT, message->bytes);
     } else if (message->peer == MPI_PROC_NULL) {
-        note_empty_request(call, handle);
+        note_empty_request(handle);
     } else {
-        struct request request = request_for(call, REQUEST_SEND, message);
+        struct request request = request_for(REQUEST_SEND, message);
         start_request(call, handle, &request);
     }
 }
@@ -48,9 +48,9 @@ void record_matched_irecv(const struct call *call, uint32_t comm_id, const MPI_R
 void record_irecv(const struct call *call, int peer, MPI_Comm comm, const MPI_Request *handle)
 {
     if (peer != MPI_PROC_NULL)
-        record_matched_irecv(call, traced_comm_id(call, comm), handle);
+        record_matched_irecv(call, traced_comm_id(comm), handle);
     else
-        note_empty_request(call, handle);
+        note_empty_request(handle);
 }
 
 void record_isendrecv(const struct call *call, const struct message *out, const struct message *in,
@@ -60,7 +60,7 @@ void record_isendrecv(const struct call *call, const struct message *out, const 
         record_isend(call, out, handle);
         return;
     }
-    struct request send = request_for(call, REQUEST_SEND, out), receive = request_for(call, REQUEST_RECEIVE, in);
+    struct request send = request_for(REQUEST_SEND, out), receive = request_for(REQUEST_RECEIVE, in);
     if (out->peer != MPI_PROC_NULL)
         start_request(call, NULL, &send);
     receive.send_id = send.id;
@@ -80,13 +80,13 @@ static void note_persistent(const struct call *call, struct request request, con
 
 void note_persistent_send(const struct call *call, const struct message *message, const MPI_Request *handle)
 {
-    note_persistent(call, request_for(call, REQUEST_SEND, message), handle);
+    note_persistent(call, request_for(REQUEST_SEND, message), handle);
 }
 
 void note_persistent_receive(const struct call *call, const struct message *message, bool is_partitioned,
                              const MPI_Request *handle)
 {
-    struct request request = request_for(call, REQUEST_RECEIVE, message);
+    struct request request = request_for(REQUEST_RECEIVE, message);
     request.distrusts_status = is_partitioned;
     note_persistent(call, request, handle);
 }

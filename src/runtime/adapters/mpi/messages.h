@@ -37,7 +37,7 @@ ALWAYS_INLINE void record_matched_receive(const struct call *call, uint32_t comm
 
 ALWAYS_INLINE void record_receive(const struct call *call, MPI_Comm comm, const MPI_Status *status)
 {
-    record_matched_receive(call, traced_comm_id(call, comm), status);
+    record_matched_receive(call, traced_comm_id(comm), status);
 }
 
 void record_isend(const struct call *call, const struct message *message, const MPI_Request *handle);

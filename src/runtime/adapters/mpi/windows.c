@@ -26,9 +26,9 @@ struct window {
 
 static struct handle_table windows;
 
-struct window *find_window(const struct call *call, MPI_Win handle)
+struct window *find_window(MPI_Win handle)
 {
-    return is_tracing(call->recorder) ? find_handle(&windows, HANDLE_KEY(handle)) : NULL;
+    return process.settings.tracing ? find_handle(&windows, HANDLE_KEY(handle)) : NULL;
 }
 
 static void trace_window_collective_end(const struct call *call, const struct window *window,
@@ -131,13 +131,13 @@ void record_access(const struct call *call, MPI_Win handle, int target, struct a
                    const MPI_Request *request)
 {
     if (target == MPI_PROC_NULL) {
-        note_empty_request(call, request);
+        note_empty_request(request);
         return;
     }
     struct recorder *recorder = call->recorder;
     add_volume(recorder, MEASURED_BYTES_PUT, access.sent);
     add_volume(recorder, MEASURED_BYTES_GET, access.received);
-    struct window *window = find_window(call, handle);
+    struct window *window = find_window(handle);
     if (!window)
         return;
     uint32_t rank = (uint32_t)target;
@@ -155,7 +155,7 @@ void record_access(const struct call *call, MPI_Win handle, int target, struct a
 
 void record_fence(const struct call *call, MPI_Win handle)
 {
-    struct window *window = find_window(call, handle);
+    struct window *window = find_window(handle);
     if (!window)
         return;
     TRACE(call->recorder, call->begin_time, RMA_COLLECTIVE_BEGIN);
@@ -165,7 +165,7 @@ void record_fence(const struct call *call, MPI_Win handle)
 
 void record_epoch_begin(const struct call *call, MPI_Win handle, enum epoch epoch, MPI_Group group)
 {
-    struct window *window = find_window(call, handle);
+    struct window *window = find_window(handle);
     if (!window)
         return;
     window->epoch_groups[epoch] = find_group(group);
@@ -175,7 +175,7 @@ void record_epoch_begin(const struct call *call, MPI_Win handle, enum epoch epoc
 
 void record_epoch_end(const struct call *call, MPI_Win handle, enum epoch epoch)
 {
-    struct window *window = find_window(call, handle);
+    struct window *window = find_window(handle);
     if (!window)
         return;
     if (epoch == EPOCH_ACCESS)
@@ -190,7 +190,7 @@ static uint32_t traced_rank(int target)
 
 void record_lock(const struct call *call, MPI_Win handle, int target, bool is_shared)
 {
-    const struct window *window = target == MPI_PROC_NULL ? NULL : find_window(call, handle);
+    const struct window *window = target == MPI_PROC_NULL ? NULL : find_window(handle);
     if (window)
         TRACE(call->recorder, call->begin_time, RMA_REQUEST_LOCK, window->id, traced_rank(target), 0,
               is_shared ? OTF2_LOCK_SHARED : OTF2_LOCK_EXCLUSIVE);
@@ -198,7 +198,7 @@ void record_lock(const struct call *call, MPI_Win handle, int target, bool is_sh
 
 void record_unlock(const struct call *call, MPI_Win handle, int target)
 {
-    struct window *window = target == MPI_PROC_NULL ? NULL : find_window(call, handle);
+    struct window *window = target == MPI_PROC_NULL ? NULL : find_window(handle);
     if (!window)
         return;
     complete_operations(call, window, target, true);
@@ -207,14 +207,14 @@ void record_unlock(const struct call *call, MPI_Win handle, int target)
 
 void record_flush(const struct call *call, MPI_Win handle, int target, bool completes_at_target)
 {
-    struct window *window = find_window(call, handle);
+    struct window *window = find_window(handle);
     if (window)
         complete_operations(call, window, target, completes_at_target);
 }
 
 void record_memory_sync(const struct call *call, MPI_Win handle)
 {
-    const struct window *window = find_window(call, handle);
+    const struct window *window = find_window(handle);
     if (window)
         TRACE(call->recorder, call->time, RMA_SYNC, window->id, window->rank, OTF2_RMA_SYNC_TYPE_MEMORY);
 }

@@ -48,7 +48,7 @@ static inline struct access compare_and_swap(MPI_Datatype type)
 }
 
 /* NULL if it is not traced. */
-struct window *find_window(const struct call *call, MPI_Win handle);
+struct window *find_window(MPI_Win handle);
 
 void window_created(const struct call *call, MPI_Comm comm, MPI_Win handle, enum collective_operation operation);
 void window_freed(const struct call *call, struct window *window);

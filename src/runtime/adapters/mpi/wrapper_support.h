@@ -22,8 +22,10 @@
             call_pause(&call);                                                                                \
         intptr_t result = NEXT(symbol)(a, b, c, d, e, f);                                                     \
         action;                                                                                               \
-        if (is_recorded && call_resume(&call))                                                                \
+        if (is_recorded) {                                                                                    \
+            call_resume(&call);                                                                               \
             call_end(&call);                                                                                  \
+        }                                                                                                     \
         return result;                                                                                        \
     }
 
