@@ -13,3 +13,12 @@ endfunction()
 foreach(document README.md LICENSE docs)
     ship(${document} share/doc/partitur)
 endforeach()
+ship(include/scorep include)
+ship(include/partitur include)
+
+# Both packages find the installation from their own place.
+include(CMakePackageConfigHelpers)
+configure_file(cmake/package/PartiturConfig.cmake lib/cmake/Partitur/PartiturConfig.cmake COPYONLY)
+write_basic_package_version_file(lib/cmake/Partitur/PartiturConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+configure_file(cmake/package/partitur.pc.in lib/pkgconfig/partitur.pc @ONLY)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/cmake ${PROJECT_BINARY_DIR}/lib/pkgconfig DESTINATION lib)

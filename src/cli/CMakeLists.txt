@@ -5,10 +5,13 @@ install(TARGETS partitur DESTINATION bin)
 
 # The established names are links; main.c picks the subcommand from the name.
 set(established_names scorep scan scorep-score scout scout.ser scout.omp scout.mpi scout.hyb square)
-list(APPEND established_names scorep-info)
+list(APPEND established_names scorep-info scorep-backend-info scorep-config scorep-wrapper skin scalasca)
+foreach(compiler cc c++ gcc g++ gfortran clang clang++ mpicc mpicxx mpic++ mpif77 mpif90 mpifort)
+    list(APPEND established_names scorep-${compiler})
+endforeach()
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 foreach(name IN LISTS established_names)
-    add_custom_command(TARGET partitur POST_BUILD
-                       COMMAND ${CMAKE_COMMAND} -E create_symlink partitur ${PROJECT_BINARY_DIR}/bin/${name})
+    file(CREATE_LINK partitur ${PROJECT_BINARY_DIR}/bin/${name} SYMBOLIC)
     install(FILES ${PROJECT_BINARY_DIR}/bin/${name} DESTINATION bin)
 endforeach()
 

@@ -2,6 +2,9 @@
 #pragma once
 
 int instrument_command(int argc, char **argv);
+int wrapper_command(int argc, char **argv);
+int config_command(int argc, char **argv);
+int scalasca_command(int argc, char **argv);
 int run_command(int argc, char **argv);
 int score_command(int argc, char **argv);
 int analyze_command(int argc, char **argv);

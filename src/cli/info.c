@@ -110,7 +110,7 @@ static void print_support(const char *feature, const char *adapter_pattern)
 /* The Python bindings look for the line on the link mode. */
 static void print_summary(void)
 {
-    char *prefix = installed_path("");
+    char *prefix = installation_prefix();
     printf(VERSION_LINE "  Prefix:           %s\n  Built with:       %s\n  Link mode:        static=yes, shared=yes\n",
            prefix, BUILD_COMPILER);
     free(prefix);

@@ -4,7 +4,7 @@
 #include "base/files.h"
 #include "base/memory.h"
 
-char *installed_path(const char *relative)
+char *installation_prefix(void)
 {
     char *executable = realpath("/proc/self/exe", NULL);
     if (!executable) {
@@ -12,9 +12,14 @@ char *installed_path(const char *relative)
         exit(EXIT_FAILURE);
     }
     char *bin = directory_name(executable), *prefix = directory_name(bin);
-    char *path = format_text("%s/%s", prefix, relative);
-    free(prefix);
     free(bin);
     free(executable);
+    return prefix;
+}
+
+char *installed_path(const char *relative)
+{
+    char *prefix = installation_prefix(), *path = format_text("%s/%s", prefix, relative);
+    free(prefix);
     return path;
 }

@@ -5,5 +5,8 @@
 #define INTERFACE_VERSION "9.0"
 #define VERSION_LINE "Score-P " INTERFACE_VERSION " (interface), Partitur " PARTITUR_VERSION "\n"
 
+/* The folder that holds bin/ and lib/. To be freed. */
+char *installation_prefix(void);
+
 /* For a path such as "lib/libpartitur.so". To be freed. */
 char *installed_path(const char *relative);

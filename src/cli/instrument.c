@@ -1,84 +1,84 @@
 /* partitur instrument, or scorep: reads its own options, then becomes the compiler. */
-#include <errno.h>
+#include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/containers.h"
 #include "base/patterns.h"
-#include "base/shell_words.h"
 #include "cli/commands.h"
-#include "cli/instrument/additions.h"
-
-enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
+#include "cli/installation.h"
+#include "cli/instrument/stages.h"
 
 static const char usage[] =
     "Usage: scorep [OPTIONS] COMPILER [ARGUMENTS]\n"
     "\n"
     "Put it before the commands that compile and link a program: scorep mpicc -O2 -o app app.c\n"
-    "\n"
-    "  --keep-inlining   leave inlining alone: less overhead, but small functions vanish\n"
-    "  --nocompiler      do not instrument functions\n"
-    "  --mpp=mpi|none    measure MPI, or do not (default: if the command links an MPI library)\n"
-    "  --thread=KIND     omp, pthread (leaves OpenMP unmeasured) or none (default: both)\n"
-    "  -v, --verbose     print the command that is run\n"
-    "  --dry-run         print it and stop\n"
+    "\n" INSTRUMENTATION_OPTIONS_HELP "  --pomp            turn on #pragma pomp inst and !POMP$ INST, with OPARI2\n"
+    "  --opari=OPTIONS   pass these to OPARI2\n"
+    "  --instrument-filter=FILE  apply a filter file while compiling\n"
+    "  -v, --verbose     print the commands that are run\n"
+    "  --dry-run         print them and stop\n"
+    "  --keep-files      keep temporary files\n"
     "  --version, --help\n";
 
-/* Score-P's options that ask for what happens anyway. */
-static const char *const options_without_effect[] = {"--keep-files",      "--nouser",
-                                                     "--nopomp",          "--nocuda",
-                                                     "--nohip",           "--noopencl",
-                                                     "--noopenacc",       "--nokokkos",
-                                                     "--nomemory",        "--nopdt",
-                                                     "--noonline-access", "--io=none",
-                                                     "--mutex=*",
-
-                                                     "--*preprocess",     "--disable-preprocessing",
-                                                     "--no-as-needed",    NULL};
-
-struct options {
-    struct instrumentation instrumentation;
-    bool is_verbose, is_dry_run;
-};
-
-static bool read_option(const char *option, struct options *options)
+static bool read_option(const char *option, struct build *build)
 {
     if (MATCHES(option, "-v", "--verbose", "--verbose=[0-9]"))
-        options->is_verbose = strcmp(option, "--verbose=0") != 0;
+        build->runner.is_verbose = strcmp(option, "--verbose=0") != 0;
     else if (MATCHES(option, "--dry-run"))
-        options->is_dry_run = true;
-    else if (MATCHES(option, "--keep-inlining"))
-        options->instrumentation.keeps_inlining = true;
-    else if (MATCHES(option, "--compiler", "--nocompiler"))
-        options->instrumentation.without_functions = MATCHES(option, "--no*");
-    else if (MATCHES(option, "--mpp=mpi", "--mpi"))
-        options->instrumentation.mpi = CHOICE_YES;
-    else if (MATCHES(option, "--mpp=none", "--nompi"))
-        options->instrumentation.mpi = CHOICE_NO;
-    else if (MATCHES(option, "--thread=omp", "--thread=omp:*", "--openmp"))
-        options->instrumentation.openmp = CHOICE_YES;
-    else if (MATCHES(option, "--thread=pthread", "--noopenmp"))
-        options->instrumentation.openmp = CHOICE_NO;
-    else if (MATCHES(option, "--thread=none"))
-        options->instrumentation.without_threads = true;
+        build->runner.is_dry_run = true;
+    else if (MATCHES(option, "--keep-files"))
+        build->keeps_files = true;
+    else if (MATCHES(option, "--instrument-filter=?*"))
+        build->filter_file = strchr(option, '=') + 1;
+    else if (MATCHES(option, "--opari=*"))
+        build->opari_options = strchr(option, '=') + 1;
     else
-        return matches_any(option, options_without_effect);
+        return MATCHES(option, "--opari") || read_instrumentation_option(option, &build->wanted);
     return true;
+}
+
+/* A trial program needs our headers, and our runtime if it links an instrumented library, but measures nothing. From a
+ * verbose link, build systems learn the compiler's own libraries, which ours must not be mistaken for. */
+static void reduce_for_probe(struct build *build)
+{
+    build->filter_file = NULL;
+    build->wanted = (struct instrumentation){.with_user_macros = build->wanted.with_user_macros,
+                                             .without_functions = true,
+                                             .without_threads = true,
+                                             .without_memory = true,
+                                             .without_io = true,
+                                             .mpi = CHOICE_NO};
+    build->command.links &= !HAS_ARGUMENT(&build->command, "-v", "--verbose", "-###");
+}
+
+static int run_build(struct build *build, char **given_words, struct error *error)
+{
+    const struct build_command *command = &build->command;
+    if (command->is_probe)
+        reduce_for_probe(build);
+    if (command->links)
+        warn_of_unsupported_option(&build->wanted);
+    if (!command->preprocesses && !command->compiles && !command->links)
+        return become_command(&build->runner, given_words);
+    if ((command->compiles || command->links) && !command->is_probe)
+        build->toolchain = find_toolchain(command);
+    if (needs_stages(build))
+        return build_in_stages(build, error);
+    char **words = instrumented_command(command, &build->toolchain, &build->wanted, error);
+    return words ? become_command(&build->runner, words) : EXIT_FAILURE;
 }
 
 int instrument_command(int argc, char **argv)
 {
-    struct options options = {0};
+    struct build build = {.opari_options = ""};
     int first = 1;
     for (; first < argc && *argv[first] == '-'; first++) {
         if (MATCHES(argv[first], "-h", "--help", "--version", "--revision")) {
-            /* Build scripts read the first number as Score-P's version. */
-            fputs(MATCHES(argv[first], "-*h*") ? usage : "Score-P 9.0 (interface), Partitur " PARTITUR_VERSION "\n",
-                  stdout);
+            fputs(MATCHES(argv[first], "-*h*") ? usage : VERSION_LINE, stdout);
             return EXIT_SUCCESS;
         }
-        if (!read_option(argv[first], &options)) {
-            print_diagnostic("the option %s is not supported; see scorep --help", argv[first]);
+        if (!read_option(argv[first], &build)) {
+            print_diagnostic("there is no option %s; see scorep --help", argv[first]);
             return EXIT_FAILURE;
         }
     }
@@ -87,19 +87,12 @@ int instrument_command(int argc, char **argv)
         return EXIT_FAILURE;
     }
 
-    struct error error;
-    struct build_command command = read_build_command(argc - first, argv + first);
-    char **words = argv + first;
-    if ((command.compiles || command.links) &&
-        !(words = instrumented_command(&command, &options.instrumentation, &error))) {
+    /* The compiler may be one of our wrappers, or call one. */
+    setenv("SCOREP_WRAPPER", "off", true);
+    build.command = read_build_command(argc - first, argv + first);
+    struct error error = {""};
+    int status = run_build(&build, argv + first, &error);
+    if (*error.message)
         print_diagnostic("%s", error.message);
-        return EXIT_FAILURE;
-    }
-    if (options.is_verbose || options.is_dry_run)
-        print_command(options.is_dry_run ? stdout : stderr, words);
-    if (options.is_dry_run)
-        return EXIT_SUCCESS;
-    execvp(*words, words);
-    print_diagnostic("cannot run %s: %m", *words);
-    return errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+    return status;
 }

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/patterns.h"
 #include "cli/commands.h"
 
 static const struct command {
@@ -12,6 +13,12 @@ static const struct command {
     int (*run)(int argc, char **argv);
 } commands[] = {
     {"instrument", "scorep", "prefix for compile and link commands", instrument_command},
+
+    {"wrapper", "scorep-wrapper", "make compilers such as scorep-mpicc, for CMake and autoconf", wrapper_command},
+
+    {"config", "scorep-config", "print the flags that instrument a program", config_command},
+
+    {"scalasca", "scalasca", "instrument, run or report, as its first option says", scalasca_command},
 
     {"info", "scorep-info", "list the settings, and what this installation supports", info_command},
 
@@ -28,7 +35,7 @@ static void print_usage(FILE *stream)
 {
     fputs("Usage: partitur COMMAND [ARGUMENTS]\n\nCommands, and the established names that also run them:\n", stream);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        fprintf(stream, "  %-11s %-13s %s\n", commands[i].name, commands[i].established_name, commands[i].summary);
+        fprintf(stream, "  %-11s %-15s %s\n", commands[i].name, commands[i].established_name, commands[i].summary);
     fputs("\nEach command explains itself with --help.\n", stream);
 }
 
@@ -43,9 +50,18 @@ static const struct command *find_command(const char *name)
     return NULL;
 }
 
+static const struct command *find_linked_command(const char *name)
+{
+    if (MATCHES(name, "skin"))
+        return find_command("scorep");
+    if (MATCHES(name, "scorep-backend-info"))
+        return find_command("scorep-info");
+    return find_command(name) ?: MATCHES(name, "scorep-?*") ? find_command("scorep-wrapper") : NULL;
+}
+
 static int dispatch(int argc, char **argv)
 {
-    const struct command *command = find_command(base_name(argv[0]));
+    const struct command *command = find_linked_command(base_name(argv[0]));
     if (command) {
         set_message_prefix(command->established_name);
         return command->run(argc, argv);

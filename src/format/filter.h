@@ -11,6 +11,10 @@ enum filter_verdict {
     FILTER_EXCLUDES,
 };
 
+/* What --instrument-filter cannot say by removing hooks, it says in this section of the object file: for each function
+ * a NUL, '+' if it is included or '-' if excluded, the mangled name, and a NUL. */
+#define FILTER_VERDICTS_SECTION ".partitur_verdicts"
+
 /* A syntax error names the file, line and token. */
 struct filter *filter_read(const char *path, struct error *error);
 void filter_free(struct filter *filter);

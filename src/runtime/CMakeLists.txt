@@ -5,7 +5,7 @@ enable_language(ASM)
 set(library_directory ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 set(module_directory ${CMAKE_CURRENT_SOURCE_DIR}/adapters/compiler/module)
 
-file(GLOB sources CONFIGURE_DEPENDS core/*.c core/*.S adapters/compiler/*.c adapters/user/*.c)
+file(GLOB sources CONFIGURE_DEPENDS core/*.c core/*.S adapters/compiler/*.c adapters/user/*.c adapters/pomp/*.c)
 add_library(runtime_objects OBJECT ${sources})
 target_link_libraries(runtime_objects PUBLIC partitur_transport partitur_symbols)
 # Hooks run where arguments are in vector registers, and call their slow paths from inline assembly.
@@ -36,6 +36,7 @@ add_custom_command(OUTPUT ${library_directory}/partitur_static.o
                            -o ${library_directory}/partitur_static.o
                    COMMAND ${CMAKE_OBJCOPY} --strip-debug --wildcard --keep-global-symbol=partitur_*
                            --keep-global-symbol=SCOREP_* --keep-global-symbol=scorep_f_*
+                           --keep-global-symbol=POMP2_* --keep-global-symbol=pomp2_*
                            ${library_directory}/partitur_static.o
                    DEPENDS $<TARGET_OBJECTS:runtime_objects> runtime_objects ${layers} COMMAND_EXPAND_LISTS VERBATIM)
 add_custom_target(linked_objects ALL DEPENDS ${library_directory}/partitur_module.o ${library_directory}/partitur_static.o)

@@ -21,7 +21,7 @@ struct binary {
     struct debug_info *debug_info;
 };
 
-static struct binary *adopt(Elf *elf)
+struct binary *binary_adopt(Elf *elf)
 {
     if (elf_kind(elf) != ELF_K_ELF) {
         elf_end(elf);
@@ -41,7 +41,7 @@ struct binary *binary_open(const char *path, struct error *error)
         return NULL;
     }
     elf_version(EV_CURRENT);
-    struct binary *binary = adopt(elf_begin(descriptor, ELF_C_READ_MMAP_PRIVATE, NULL));
+    struct binary *binary = binary_adopt(elf_begin(descriptor, ELF_C_READ_MMAP_PRIVATE, NULL));
     close(descriptor);
     if (!binary)
         error_format(error, "%s is not an ELF file", path);
@@ -51,7 +51,7 @@ struct binary *binary_open(const char *path, struct error *error)
 struct binary *binary_open_image(void *image, size_t size)
 {
     elf_version(EV_CURRENT);
-    return adopt(elf_memory(image, size));
+    return binary_adopt(elf_memory(image, size));
 }
 
 void binary_close(struct binary *binary)
@@ -161,6 +161,22 @@ bool binary_find_function(struct binary *binary, uint64_t address, struct functi
 bool binary_find_line(struct binary *binary, uint64_t address, struct source_line *line)
 {
     return debug_info_find_line(debug_info(binary), address, line);
+}
+
+const void *binary_section(struct binary *binary, const char *name, size_t *size)
+{
+    size_t names = 0;
+    elf_getshdrstrndx(binary->elf, &names);
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(binary->elf, section));) {
+        const char *found = gelf_getshdr(section, &header) ? elf_strptr(binary->elf, names, header.sh_name) : NULL;
+        Elf_Data *data = found && strcmp(found, name) == 0 ? elf_getdata(section, NULL) : NULL;
+        if (data) {
+            *size = data->d_size;
+            return data->d_buf;
+        }
+    }
+    return NULL;
 }
 
 const char *binary_soname(struct binary *binary)

@@ -27,6 +27,10 @@ struct binary *binary_open(const char *path, struct error *error);
 /* An image that is in memory, such as the kernel's vDSO. NULL if it is not ELF. */
 struct binary *binary_open_image(void *image, size_t size);
 
+/* Takes over a reference to one of libelf's files. NULL if it is not ELF. */
+struct Elf;
+struct binary *binary_adopt(struct Elf *elf);
+
 void binary_close(struct binary *binary);
 
 /* False when no symbol covers the address. */
@@ -37,6 +41,9 @@ uint64_t binary_find_address(struct binary *binary, const char *name);
 
 /* The first row of the line table at the address, or else the last one before it. */
 bool binary_find_line(struct binary *binary, uint64_t address, struct source_line *line);
+
+/* The contents, or NULL if there is no such section. */
+const void *binary_section(struct binary *binary, const char *name, size_t *size);
 
 /* NULL unless it is a shared library with one. */
 const char *binary_soname(struct binary *binary);

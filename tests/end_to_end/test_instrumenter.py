@@ -51,9 +51,10 @@ def test_link_time_optimisation_in_separate_steps():
 
 
 @pytest.mark.parametrize("flags", ["-E", "-E -P -dM", "-M", "-MM -MT target", "-fsyntax-only", "--version"])
-def test_commands_that_make_no_code_are_untouched(flags):
+def test_commands_that_make_no_code_get_only_our_headers(flags):
     assert run(f"scorep gcc {flags} main.c").stdout == run(f"gcc {flags} main.c").stdout
-    assert run(f"scorep --dry-run gcc {flags} main.c").stdout == f"gcc {flags} main.c\n"
+    headers = run("scorep-config --cppflags").stdout
+    assert run(f"scorep --dry-run gcc {flags} main.c").stdout == f"gcc {flags} main.c {headers}"
 
 
 def test_dependency_files():
@@ -77,7 +78,7 @@ def test_blanks_quotes_and_response_files():
     assert visits(measure(["./my app"])) == BOTH
 
     write("compile.rsp", "-c main.c")
-    assert run("scorep --dry-run gcc @compile.rsp").stdout.startswith("gcc @compile.rsp -f")
+    assert run("scorep --dry-run gcc @compile.rsp").stdout.startswith("gcc @compile.rsp -I")
 
 
 def test_language_option_and_unusual_names():
@@ -117,6 +118,7 @@ def test_stripped_later():
 
 
 def test_indirect_functions():
-    build("gcc", write("clones.c", """__attribute__((target_clones("avx2", "default"))) int part(int x) { return x + 1; }
+    build("gcc", write("clones.c", """__attribute__((target_clones("avx2", "default")))
+        int part(int x) { return x + 1; }
         int main(int count, char **words) { return part(count) - 2; }"""), "-O2")
     assert visits(measure()) == BOTH

@@ -6,7 +6,6 @@
 #include "base/containers.h"
 #include "base/patterns.h"
 #include "cli/installation.h"
-#include "cli/instrument/toolchain.h"
 #include "symbols/binary.h"
 
 /* Hooks after inlining. Tail calls would falsify call paths, and folding would merge identical functions. */
@@ -47,9 +46,21 @@ static void add_for_linker(char ***words, char *word)
     arrput(*words, word);
 }
 
-static bool add_compile_flags(char ***words, const struct build_command *command, const struct toolchain *toolchain,
-                              const struct instrumentation *wanted, struct error *error)
+void add_preprocessor_flags(char ***words, const struct instrumentation *wanted)
 {
+    char *headers = installed_path("include");
+    arrput(*words, format_text("-I%s", headers));
+    arrput(*words, format_text("-I%s/scorep", headers));
+    if (wanted->with_user_macros)
+        arrput(*words, "-DSCOREP_USER_ENABLE");
+    free(headers);
+}
+
+bool add_compile_flags(char ***words, const struct build_command *command, const struct toolchain *toolchain,
+                       const struct instrumentation *wanted, struct error *error)
+{
+    if (wanted->without_functions)
+        return true;
     enum compiler_family family = toolchain->family;
     if (family == COMPILER_OTHER)
         return !command->compiles ||
@@ -93,7 +104,7 @@ static char *find_mpi_adapter(const char *library, struct error *error)
     return adapter;
 }
 
-static bool add_mpi_adapter(char ***words, const struct build_command *command, const struct toolchain *toolchain,
+static bool add_mpi_adapter(char ***paths, const struct build_command *command, const struct toolchain *toolchain,
                             enum choice mpi, struct error *error)
 {
     if (mpi == CHOICE_NO)
@@ -107,7 +118,7 @@ static bool add_mpi_adapter(char ***words, const struct build_command *command, 
         /* The command brings MPI in some way that we cannot see, so assume the default one. */
         struct build_command mpicc = read_build_command(1, (char *[]){"mpicc", NULL});
         struct toolchain wrapper = find_toolchain(&mpicc);
-        return wrapper.added ? add_mpi_adapter(words, &mpicc, &wrapper, CHOICE_AUTOMATIC, error)
+        return wrapper.added ? add_mpi_adapter(paths, &mpicc, &wrapper, CHOICE_AUTOMATIC, error)
                              : failure(error, "--mpp=mpi: the command links no MPI library, and mpicc is not on PATH");
     }
     char *adapter = command->is_static ? NULL : find_mpi_adapter(library, error);
@@ -115,19 +126,11 @@ static bool add_mpi_adapter(char ***words, const struct build_command *command, 
     if (command->is_static)
         return failure(error, "MPI programs must be linked dynamically; leave out -static");
     if (adapter)
-        add_for_linker(words, adapter);
+        arrput(*paths, adapter);
     return adapter != NULL;
 }
 
-static bool has_argument(const struct build_command *command, const char *const *patterns)
-{
-    for_each (word, command->expanded)
-        if (matches_any(*word, patterns))
-            return true;
-    return false;
-}
-
-static bool add_openmp_adapter(char ***words, const struct build_command *command, enum compiler_family family,
+static bool add_openmp_adapter(char ***paths, const struct build_command *command, enum compiler_family family,
                                enum choice openmp, struct error *error)
 {
     static const char *const llvm[] = {"-lomp", "-liomp5", "*libomp.so*", "*libiomp5.so*", NULL};
@@ -138,7 +141,7 @@ static bool add_openmp_adapter(char ***words, const struct build_command *comman
         return true;
     bool uses_llvm = has_argument(command, llvm) || (family == COMPILER_CLANG && !has_argument(command, gnu));
     char *adapter = installed_path(uses_llvm ? "lib/libpartitur_ompt.so" : "lib/libpartitur_gomp.so");
-    add_for_linker(words, adapter);
+    arrput(*paths, adapter);
     return access(adapter, R_OK) == 0 ||
            failure(error,
                    "this Partitur was built without support for %s. Install it and build Partitur again, or use "
@@ -146,31 +149,49 @@ static bool add_openmp_adapter(char ***words, const struct build_command *comman
                    uses_llvm ? "libomp" : "libgomp");
 }
 
-/* Adapters come before the libraries whose functions they stand in for. */
-static bool add_shared_libraries(char ***words, const struct build_command *command, const struct toolchain *toolchain,
-                                 const struct instrumentation *wanted, struct error *error)
+bool add_libraries(char ***paths, const struct build_command *command, const struct toolchain *toolchain,
+                   const struct instrumentation *wanted, struct error *error)
 {
-    add_words(words, "-Wl,--push-state,--no-as-needed");
-    if (!add_mpi_adapter(words, command, toolchain, wanted->mpi, error))
+    if (!add_mpi_adapter(paths, command, toolchain, wanted->mpi, error))
         return false;
-    if (!command->is_static && !wanted->without_threads) {
-        if (!add_openmp_adapter(words, command, toolchain->family, wanted->openmp, error))
+    if (command->is_static)
+        return true;
+    if (!wanted->without_threads) {
+        if (!add_openmp_adapter(paths, command, toolchain->family, wanted->openmp, error))
             return false;
-        add_for_linker(words, installed_path("lib/libpartitur_pthread.so"));
+        arrput(*paths, installed_path("lib/libpartitur_pthread.so"));
     }
-    if (!command->is_static)
-        add_for_linker(words, installed_path("lib/libpartitur.so"));
-    add_words(words, "-Wl,--pop-state");
+    arrput(*paths, installed_path("lib/libpartitur.so"));
     return true;
 }
 
-static void add_link_flags(char ***words, const struct build_command *command)
+static bool add_needed_libraries(char ***words, const struct build_command *command, const struct toolchain *toolchain,
+                                 const struct instrumentation *wanted, struct error *error)
 {
-    add_for_linker(words, installed_path("lib/partitur_module.o"));
+    char **paths = NULL;
+    bool are_found = add_libraries(&paths, command, toolchain, wanted, error);
+    arrput(*words, BEGIN_NEEDED_LIBRARIES);
+    for_each (path, paths)
+        add_for_linker(words, *path);
+    arrput(*words, END_NEEDED_LIBRARIES);
+    arrfree(paths);
+    return are_found;
+}
+
+void add_module_flags(char ***words)
+{
     add_words(words, WRAPPED_JUMPS);
 #ifdef SANITIZER_FLAG
     add_words(words, SANITIZER_FLAG);
 #endif
+}
+
+static void add_link_flags(char ***words, const struct build_command *command)
+{
+    add_for_linker(words, installed_path("lib/" MODULE_OBJECT));
+    add_module_flags(words);
+    if (command->is_probe)
+        add_words(words, "-Wl,--defsym=partitur_is_configure_probe=1");
     if (command->is_static) {
         add_for_linker(words, installed_path("lib/partitur_static.o"));
         add_words(words, STATIC_RUNTIME_LIBRARIES " " WEAKLY_USED_FUNCTIONS);
@@ -180,19 +201,20 @@ static void add_link_flags(char ***words, const struct build_command *command)
     }
 }
 
-char **instrumented_command(const struct build_command *command, const struct instrumentation *wanted,
-                            struct error *error)
+char **instrumented_command(const struct build_command *command, const struct toolchain *toolchain,
+                            const struct instrumentation *wanted, struct error *error)
 {
     char **words = NULL;
-    struct toolchain toolchain = find_toolchain(command);
     for_each (word, command->prefix)
         arrput(words, *word);
-    bool is_possible = !command->links || add_shared_libraries(&words, command, &toolchain, wanted, error);
+    bool is_possible = !command->links || add_needed_libraries(&words, command, toolchain, wanted, error);
     for_each (word, command->arguments)
         arrput(words, *word);
-    /* After the user's flags, so that ours win. */
-    is_possible =
-        is_possible && (wanted->without_functions || add_compile_flags(&words, command, &toolchain, wanted, error));
+    /* After the user's flags, so that our code generation wins, and their headers. */
+    if (command->preprocesses)
+        add_preprocessor_flags(&words, wanted);
+    if (command->compiles || command->links)
+        is_possible = is_possible && add_compile_flags(&words, command, toolchain, wanted, error);
     if (command->links)
         add_link_flags(&words, command);
     arrput(words, NULL);

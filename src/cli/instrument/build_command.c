@@ -24,6 +24,10 @@ static const char *const source_files[] = {
     "*.[fF]9[05]", "*.[fF]0[38]", "*.[fF][oO][rR]", "*.[fF][pP][pP]", "*.[fF][tT][nN]", NULL};
 static const char *const header_files[] = {"*.[hH]", "*.hh", "*.hpp", "*.hxx", NULL};
 
+static const char *const probe_files[] = {"conftest", "conftest[.0-9]*", "*/conftest",         "*/conftest[.0-9]*",
+                                          "cmTC_*",   "*/cmTC_*",        "*CMake*CompilerId*", "*/meson-private/*",
+                                          NULL};
+
 static const char *const debug_options[] = {
     "-g", "-g[1-3]", "-ggdb", "-ggdb[1-3]", "-gdwarf", "-gdwarf-[2-5]", "-gline-tables-only", "-gmlt", NULL};
 
@@ -55,7 +59,7 @@ static bool copy_harmless(char **words, int count, char ***copy)
     bool changed = false;
     for (int i = 0; i < count; i++) {
         char *word = words[i];
-        if (matches_any(word, options_with_value) && i + 1 < count) {
+        if (takes_value(word) && i + 1 < count) {
             i++;
             if (strcmp(word, "-Xlinker") == 0 && matches_any(words[i], harmful_linker_options)) {
                 changed = true;
@@ -75,19 +79,37 @@ static bool copy_harmless(char **words, int count, char ***copy)
     return changed;
 }
 
+bool takes_value(const char *option)
+{
+    return matches_any(option, options_with_value);
+}
+
+bool has_argument(const struct build_command *command, const char *const *patterns)
+{
+    for_each (word, command->expanded)
+        if (matches_any(*word, patterns))
+            return true;
+    return false;
+}
+
 struct findings {
     const char *language; /* from -x */
     bool has_source, has_linker_input, makes_no_code, stops_early;
 };
 
-static void note_input(struct findings *findings, const char *file)
+static void note_input(struct build_command *command, struct findings *findings, size_t index)
 {
+    const char *file = command->expanded[index];
     bool has_language = strcmp(findings->language, "none") != 0;
     bool is_header = has_language ? strstr(findings->language, "-header") != NULL : matches_any(file, header_files);
     bool is_source = has_language ? !strstr(findings->language, "assembler") : matches_any(file, source_files);
+    bool is_preprocessed = has_language ? MATCHES(findings->language, "*cpp-output") : MATCHES(file, "*.i", "*.ii");
     /* A precompiled header is used only with the flags that it was made with. */
     findings->has_source |= is_source || is_header;
     findings->has_linker_input |= !is_header;
+    command->preprocesses |= (is_source || is_header || strcmp(file, "-") == 0) && !is_preprocessed;
+    command->is_probe |= matches_any(file, probe_files);
+    arrput(command->inputs, ((struct input){index, findings->language, is_source && !is_header}));
 }
 
 static void classify(struct build_command *command)
@@ -95,12 +117,14 @@ static void classify(struct build_command *command)
     struct findings findings = {.language = "none"};
     for (size_t i = 0; i < arrlenu(command->expanded); i++) {
         const char *word = command->expanded[i], *value = "";
-        if (matches_any(word, options_with_value) && i + 1 < arrlenu(command->expanded))
+        if (takes_value(word) && i + 1 < arrlenu(command->expanded))
             value = command->expanded[++i];
         if (word[0] != '-' || word[1] == '\0')
-            note_input(&findings, word);
+            note_input(command, &findings, i);
         else if (strncmp(word, "-x", 2) == 0)
             findings.language = word[2] ? word + 2 : value;
+        else if (strncmp(word, "-o", 2) == 0)
+            command->output = word[2] ? word + 2 : value;
         else if (strncmp(word, "-l", 2) == 0)
             findings.has_linker_input = true;
         else if (matches_any(word, options_without_code))
@@ -114,6 +138,7 @@ static void classify(struct build_command *command)
     }
     command->compiles = findings.has_source && !findings.makes_no_code;
     command->links = findings.has_linker_input && !findings.makes_no_code && !findings.stops_early;
+    command->is_probe |= command->output && matches_any(command->output, probe_files);
 }
 
 struct build_command read_build_command(int count, char **words)

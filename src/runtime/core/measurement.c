@@ -20,6 +20,9 @@
 
 #pragma weak expects_mpi
 
+/* `scorep` defines this in the trial programs of CMake and autoconf, which are to leave nothing behind. */
+extern const char partitur_is_configure_probe __attribute__((weak, visibility("default")));
+
 enum { MOST_WORDS = 1000, LONGEST_WORD = 4096 }; /* of the command line, as the results show it */
 
 static enum { NOT_STARTED, RUNNING, OVER } phase;
@@ -86,6 +89,8 @@ static bool prepare(struct error *error)
     struct settings *settings = &process.settings;
     if (!settings_read(settings, false, error))
         return false;
+    if (&partitur_is_configure_probe)
+        settings->profiling = settings->tracing = settings->force_config_files = false;
     settings->machine_name = copy_text(settings->machine_name);
     settings->profile_base_name = copy_text(settings->profile_base_name);
     if (*settings->filter_file && !(process.filter = filter_read(settings->filter_file, error)))

@@ -29,14 +29,28 @@ static bool is_library_code(const struct function *function)
     return *function->file ? matches_any(function->file, headers) : matches_any(function->mangled_name, symbols);
 }
 
+static enum filter_verdict compile_time_verdict(struct module *module, const struct function *function)
+{
+    size_t size = 0, length = strlen(function->mangled_name);
+    const char *verdicts =
+        module && module->binary ? binary_section(module->binary, FILTER_VERDICTS_SECTION, &size) : NULL;
+    for (const char *name = verdicts;
+         name && (name = memmem(name, size - (size_t)(name - verdicts), function->mangled_name, length + 1)); name++)
+        if (name - verdicts >= 2 && name[-2] == '\0')
+            return name[-1] == '+' ? FILTER_INCLUDES : FILTER_EXCLUDES;
+    return FILTER_SILENT;
+}
+
 /* A function that is inlined in some places would show too few visits. */
-static bool is_recorded(const struct function *function)
+static bool is_recorded(struct module *module, const struct function *function)
 {
     if (function->is_generated)
         return false;
-    enum filter_verdict verdict = FILTER_SILENT;
+    enum filter_verdict verdict = FILTER_SILENT, earlier = compile_time_verdict(module, function);
     if (process.filter)
         verdict = filter_apply(process.filter, function->name, function->mangled_name, function->file);
+    if (verdict == FILTER_SILENT || earlier == FILTER_EXCLUDES)
+        verdict = earlier;
     return verdict == FILTER_INCLUDES ||
            (verdict == FILTER_SILENT && !function->is_partly_inlined && !is_library_code(function));
 }
@@ -75,7 +89,7 @@ static void decide(void *context)
     struct lookup *lookup = context;
     struct function function;
     identify(lookup->module, lookup->address, &function);
-    lookup->region = is_recorded(&function) ? define_region(&arena, describe(&function)) : NULL;
+    lookup->region = is_recorded(lookup->module, &function) ? define_region(&arena, describe(&function)) : NULL;
     if (lookup->region)
         lookup->region->is_allocator = matches_any(function.name, allocators);
 }

@@ -1,0 +1,59 @@
+#include "cli/instrument/options.h"
+
+#include "base/error.h"
+#include "base/patterns.h"
+
+// clang-format off
+/* These ask for what happens anyway. */
+static const char *const options_without_effect[] = {
+    "--nocuda", "--nohip", "--noopencl", "--noopenacc", "--kokkos", "--nokokkos", "--nopdt", "--noonline-access",
+    "--mutex=*", "--preprocess", "--nopreprocess", "--disable-preprocessing", "--no-as-needed", "--static", "--dynamic",
+    "--compiler-plugin-arg=*", "--compiler-arg=*", NULL};
+
+/* A build file that has these still gives a program in which everything else is measured. */
+static const char *const unsupported_options[] = {
+    "--cuda", "--hip", "--opencl", "--opencl=*", "--openacc", "--mpp=shmem", "--pdt", "--pdt=*", "--online-access",
+    "--libwrap=*", "--cobi", NULL};
+// clang-format on
+
+static bool read_switch(const char *option, struct instrumentation *wanted)
+{
+    bool is_off = MATCHES(option, "--no*", "*=none");
+    if (MATCHES(option, "--compiler", "--nocompiler"))
+        wanted->without_functions = is_off;
+    else if (MATCHES(option, "--user", "--nouser"))
+        wanted->with_user_macros = !is_off;
+    else if (MATCHES(option, "--pomp", "--nopomp"))
+        wanted->with_pomp = !is_off;
+    else if (MATCHES(option, "--memory", "--memory=*", "--nomemory"))
+        wanted->without_memory = is_off;
+    else if (MATCHES(option, "--io=none", "--noio", "--io=posix", "--io=runtime:posix", "--io=linktime:posix"))
+        wanted->without_io = is_off;
+    else if (MATCHES(option, "--mpp=mpi", "--mpp=none", "--mpi", "--nompi"))
+        wanted->mpi = is_off ? CHOICE_NO : CHOICE_YES;
+    else
+        return false;
+    return true;
+}
+
+bool read_instrumentation_option(const char *option, struct instrumentation *wanted)
+{
+    if (MATCHES(option, "--keep-inlining")) {
+        wanted->keeps_inlining = true;
+    } else if (MATCHES(option, "--thread=omp", "--thread=omp:*", "--thread=pthread", "--thread=pthread:*",
+                       "--thread=none", "--openmp", "--noopenmp")) {
+        wanted->openmp = MATCHES(option, "--thread=omp*", "--openmp") ? CHOICE_YES : CHOICE_NO;
+        wanted->without_threads = MATCHES(option, "--thread=none");
+    } else if (matches_any(option, unsupported_options)) {
+        wanted->unsupported = option;
+    } else {
+        return read_switch(option, wanted) || matches_any(option, options_without_effect);
+    }
+    return true;
+}
+
+void warn_of_unsupported_option(const struct instrumentation *wanted)
+{
+    if (wanted->unsupported)
+        print_diagnostic("warning: %s is not supported; everything else is measured", wanted->unsupported);
+}
