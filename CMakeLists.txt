@@ -39,9 +39,10 @@ find_path(STB_INCLUDE_DIR stb_ds.h PATH_SUFFIXES stb REQUIRED)
 include_directories(SYSTEM ${STB_INCLUDE_DIR})
 include(cmake/mpi_libraries.cmake)
 
-# Makes the static library partitur_<layer> from every C file in and below the current folder.
+# Makes the static library partitur_<layer> from every C file in and below the current folder, generators aside.
 function(add_layer layer)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+    list(FILTER sources EXCLUDE REGEX "/generator/[^/]*$")
     add_library(partitur_${layer} STATIC ${sources})
     target_link_libraries(partitur_${layer} PUBLIC ${ARGN})
 endfunction()
@@ -51,6 +52,7 @@ foreach(layer base model format symbols transport runtime analysis report cli)
     add_subdirectory(src/${layer})
 endforeach()
 
+include(cmake/remapping.cmake)
 include(cmake/shipped_files.cmake)
 
 option(PARTITUR_TESTS "Build the unit tests (needs cmocka)" OFF)

@@ -110,7 +110,7 @@ static bool add_answer(char ***words, const char *query, const struct request *r
     else if (MATCHES(query, "--prefix"))
         arrput(*words, installation_prefix());
     else if (MATCHES(query, "--remap-specfile"))
-        arrput(*words, installed_path("share/partitur/remapping.spec"));
+        arrput(*words, installed_path("share/partitur/profile.spec"));
     else
         return failure(error, "there is no option %s; see scorep-config --help", query);
     return true;
@@ -131,9 +131,10 @@ static bool print_answer(const char *query, const struct request *request)
 
 int config_command(int argc, char **argv)
 {
+    /* No argument is no failure: the Python bindings check their options by leaving out the query. */
     if (argc == 1 || MATCHES(argv[1], "--help", "-h")) {
-        fputs(usage, argc == 1 ? stderr : stdout);
-        return argc == 1 ? EXIT_FAILURE : EXIT_SUCCESS;
+        fputs(usage, stdout);
+        return EXIT_SUCCESS;
     }
     struct request request = {.compiler = "gcc"};
     char **queries = NULL;

@@ -34,8 +34,12 @@ static int answer(const char *option)
 {
     if (MATCHES(option, "-c", "-show-config"))
         return info_command(2, (char *[]){"info", "config-summary", NULL});
-    if (MATCHES(option, "-remap-specfile"))
-        return config_command(2, (char *[]){"config", "--remap-specfile", NULL});
+    if (MATCHES(option, "-remap-specfile")) {
+        char *path = installed_path("share/partitur/scout.spec");
+        puts(path);
+        free(path);
+        return EXIT_SUCCESS;
+    }
     if (!MATCHES(option, "-V", "-version", "-h", "-help", "-[?]", "-quickref")) {
         print_diagnostic("there is no action %s; see scalasca --help", option);
         return EXIT_FAILURE;

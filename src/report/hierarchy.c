@@ -33,14 +33,6 @@ struct hierarchy {
     double *row;
 };
 
-static const struct metric_row *end_of_subtree(const struct metric_row *row)
-{
-    const struct metric_row *end = row + 1;
-    while (end->depth > row->depth)
-        end++;
-    return end;
-}
-
 static void exclude_rows(struct hierarchy *hierarchy)
 {
     size_t count = 0;

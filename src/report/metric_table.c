@@ -90,9 +90,12 @@ const struct metric_row metric_table[] = {
     {3, "omp_management", "Management", "Starting and ending teams"},
     {4, "omp_fork", "Fork", "Starting teams"},
     {3, "omp_synchronization", "Synchronization", "Threads synchronize", SUM_OF_CHILDREN},
-    {4, "omp_barrier", "Barrier", "All barriers", SUM_OF_CHILDREN},
+    {4, "omp_barrier", "Barrier", "All barriers", TIME_IN(IN_OMP_BARRIER)},
+    {5, "omp_barrier_wait", "Wait at Barrier", "Waiting for the last thread, where the kind of barrier is unknown",
+     "$omp_ebarrier_wait", IN_OMP_UNCLASSIFIED_BARRIER, .only_with = IN_OMP_UNCLASSIFIED_BARRIER, WAIT_STATE},
     {5, "omp_ebarrier", "Explicit", "Barrier directives", TIME_IN(IN_OMP_EXPLICIT_BARRIER)},
-    {6, "omp_ebarrier_wait", "Wait at Barrier", "Waiting for the last thread to reach a barrier", WAIT_STATE},
+    {6, "omp_ebarrier_wait", "Wait at Barrier", "Waiting for the last thread to reach a barrier", "$omp_ebarrier_wait",
+     IN_OMP_EXPLICIT_BARRIER, WAIT_STATE},
     {5, "omp_ibarrier", "Implicit", "Barriers at the ends of constructs", TIME_IN(IN_OMP_IMPLICIT_BARRIER)},
     {6, "omp_ibarrier_wait", "Wait at Barrier", "Waiting for the last thread to finish a construct", WAIT_STATE},
     {4, "omp_critical", "Critical", "Entering critical and atomic constructs", TIME_IN(IN_OMP_CRITICAL)},
@@ -265,3 +268,11 @@ const struct metric_row metric_table[] = {
      .derivation = DERIVE_SINGULARITY},
     {0},
 };
+
+const struct metric_row *end_of_subtree(const struct metric_row *row)
+{
+    const struct metric_row *end = row + 1;
+    while (end->depth > row->depth)
+        end++;
+    return end;
+}

@@ -30,3 +30,6 @@ struct metric_row { // NOLINT(clang-analyzer-optin.performance.Padding)
 
 /* Ends with a row without a name. */
 extern const struct metric_row metric_table[];
+
+/* The first row after those below `row`. */
+const struct metric_row *end_of_subtree(const struct metric_row *row);

@@ -1,21 +1,23 @@
 #include "report/region_classes.h"
 
-#include <string.h>
-
 #include "base/containers.h"
+#include "base/patterns.h"
 #include "report/name_list.h"
-
-#define ROLE_BIT(role) ((uint64_t)1 << (role))
 
 #define MPI_COMPLETIONS "Wait Waitall Waitany Waitsome Test Testall Testany Testsome"
 
-/* A region is in a class if it has the paradigm, and one of the roles or one of the names. */
-static const struct {
-    enum region_class region_class;
-    enum paradigm paradigm;
-    const char *prefix, *names;
-    uint64_t roles;
-} tests[] = {
+#define KERNEL_ROLES "function kernel"
+
+/* All execution outside these is computation. */
+#define RUNTIME_CLASSES                                                                                    \
+    (CLASS_BIT(IN_MPI) | CLASS_BIT(IN_OMP_BARRIER) | CLASS_BIT(IN_OMP_CRITICAL) | CLASS_BIT(IN_OMP_LOCK) | \
+     CLASS_BIT(IN_OMP_ORDERED) | CLASS_BIT(IN_OMP_TASKWAIT) | CLASS_BIT(IN_OMP_FLUSH) |                    \
+     CLASS_BIT(IN_PTHREAD_MANAGEMENT) | CLASS_BIT(IN_PTHREAD_MUTEX) | CLASS_BIT(IN_PTHREAD_CONDITION) |    \
+     CLASS_BIT(IN_SHMEM) | CLASS_BIT(IN_OPENACC) | CLASS_BIT(IN_OPENCL) | CLASS_BIT(IN_CUDA) | CLASS_BIT(IN_HIP))
+
+const struct class_rule class_rules[] = {
+    {IN_OVERHEAD, .name_pattern = BUFFER_FLUSH_REGION},
+    {IN_OVERHEAD, .name_pattern = "BUFFER FLUSH"},
     {IN_MPI, PARADIGM_MPI, "", "*"},
     {IN_MPI_INIT_EXIT, PARADIGM_MPI, "MPI_", "Init Init_thread Initialized Finalize Finalized Session_*"},
     {IN_MPI_COMMUNICATOR, PARADIGM_MPI, "MPI_",
@@ -45,11 +47,19 @@ static const struct {
      "*_all *_ordered *_begin *_end close open preallocate set_* sync"},
     {IN_MPI_READ, PARADIGM_MPI, "MPI_File_", "*read*"},
     {IN_MPI_WRITE, PARADIGM_MPI, "MPI_File_", "*write*"},
-    {IN_MPI_REQUEST_START, PARADIGM_MPI, "MPI_", "Start Startall"},
-    {IN_MPI_REQUEST_COMPLETION, PARADIGM_MPI, "MPI_", MPI_COMPLETIONS " Cancel Request_free Request_get_status"},
+    {IN_MPI_REQUEST_START, PARADIGM_MPI, "MPI_", "Start Startall", .without = CLASS_BIT(IN_MPI_P2P),
+     .only_for = PROFILE_INPUT},
+    {IN_MPI_REQUEST_COMPLETION, PARADIGM_MPI, "MPI_", MPI_COMPLETIONS " Cancel Request_free Request_get_status",
+     .without = CLASS_BIT(IN_MPI_P2P), .only_for = PROFILE_INPUT},
+    {IN_MPI_REQUEST, .with_any = CLASS_BIT(IN_MPI_REQUEST_START) | CLASS_BIT(IN_MPI_REQUEST_COMPLETION)},
+    {IN_MPI_P2P, PARADIGM_MPI, "MPI_", MPI_COMPLETIONS, .only_for = TRACE_ANALYSIS_INPUT},
     {IN_OMP, PARADIGM_OPENMP, "", "*"},
     {IN_OMP_PARALLEL, PARADIGM_OPENMP, "!$omp parallel", "*", ROLE_BIT(ROLE_PARALLEL)},
-    {IN_OMP_EXPLICIT_BARRIER, PARADIGM_OPENMP, .roles = ROLE_BIT(ROLE_BARRIER)},
+    {IN_OMP_BARRIER, PARADIGM_OPENMP, .roles = ROLE_BIT(ROLE_BARRIER) | ROLE_BIT(ROLE_IMPLICIT_BARRIER)},
+    {IN_OMP_UNCLASSIFIED_BARRIER, PARADIGM_OPENMP, .name_pattern = "*" UNCLASSIFIED_BARRIER_WORDS "*",
+     .with_any = CLASS_BIT(IN_OMP_BARRIER)},
+    {IN_OMP_EXPLICIT_BARRIER, PARADIGM_OPENMP, .roles = ROLE_BIT(ROLE_BARRIER),
+     .without = CLASS_BIT(IN_OMP_UNCLASSIFIED_BARRIER)},
     {IN_OMP_IMPLICIT_BARRIER, PARADIGM_OPENMP, .roles = ROLE_BIT(ROLE_IMPLICIT_BARRIER)},
     {IN_OMP_CRITICAL, PARADIGM_OPENMP, .roles = ROLE_BIT(ROLE_CRITICAL) | ROLE_BIT(ROLE_ATOMIC)},
     {IN_OMP_LOCK, PARADIGM_OPENMP, "omp_", "*_lock*"},
@@ -62,69 +72,43 @@ static const struct {
     {IN_PTHREAD_CONDITION, PARADIGM_PTHREAD, "pthread_cond_", "*"},
     {IN_SHMEM, PARADIGM_SHMEM, "", "*"},
     {IN_OPENACC, PARADIGM_OPENACC, "", "*"},
+    {IN_OPENCL_KERNEL, PARADIGM_OPENCL, .role_words = KERNEL_ROLES},
+    {IN_OPENCL, PARADIGM_OPENCL, .without = CLASS_BIT(IN_OPENCL_KERNEL)},
+    {IN_CUDA_KERNEL, PARADIGM_CUDA, .role_words = KERNEL_ROLES},
+    {IN_CUDA, PARADIGM_CUDA, .without = CLASS_BIT(IN_CUDA_KERNEL)},
+    {IN_HIP_KERNEL, PARADIGM_HIP, .role_words = KERNEL_ROLES},
+    {IN_HIP, PARADIGM_HIP, .without = CLASS_BIT(IN_HIP_KERNEL)},
+    {IN_LIBRARY, .paradigm_words = "libwrap*"},
+    {IN_POSIX_IO, .paradigm_words = "io"},
+    {IN_POSIX_METADATA, .roles = ROLE_BIT(ROLE_FILE_IO_METADATA), .with_any = CLASS_BIT(IN_POSIX_IO)},
+    {IN_POSIX_READ, .prefix = "", .names = "*read* *getc* *gets *scanf", .with_any = CLASS_BIT(IN_POSIX_IO),
+     .without = CLASS_BIT(IN_POSIX_METADATA)},
+    {IN_POSIX_WRITE, .prefix = "", .names = "*write* *put* *printf fflush", .with_any = CLASS_BIT(IN_POSIX_IO),
+     .without = CLASS_BIT(IN_POSIX_METADATA) | CLASS_BIT(IN_POSIX_READ)},
+    {IN_EXECUTION, .without = CLASS_BIT(IN_OVERHEAD)},
+    {IN_COMPUTATION, .without = CLASS_BIT(IN_OVERHEAD) | RUNTIME_CLASSES},
+    {ANY_REGION},
 };
 
-static const struct {
-    enum paradigm paradigm;
-    enum region_class calls, kernels;
-} accelerators[] = {
-    {PARADIGM_OPENCL, IN_OPENCL, IN_OPENCL_KERNEL},
-    {PARADIGM_CUDA, IN_CUDA, IN_CUDA_KERNEL},
-    {PARADIGM_HIP, IN_HIP, IN_HIP_KERNEL},
-};
-
-/* All execution outside these is computation. */
-static const uint64_t runtime_classes =
-    CLASS_BIT(IN_MPI) | CLASS_BIT(IN_OMP_EXPLICIT_BARRIER) | CLASS_BIT(IN_OMP_IMPLICIT_BARRIER) |
-    CLASS_BIT(IN_OMP_CRITICAL) | CLASS_BIT(IN_OMP_LOCK) | CLASS_BIT(IN_OMP_ORDERED) | CLASS_BIT(IN_OMP_TASKWAIT) |
-    CLASS_BIT(IN_OMP_FLUSH) | CLASS_BIT(IN_PTHREAD_MANAGEMENT) | CLASS_BIT(IN_PTHREAD_MUTEX) |
-    CLASS_BIT(IN_PTHREAD_CONDITION) | CLASS_BIT(IN_SHMEM) | CLASS_BIT(IN_OPENACC) | CLASS_BIT(IN_OPENCL) |
-    CLASS_BIT(IN_CUDA) | CLASS_BIT(IN_HIP);
-
-static uint64_t classes_by_table(const struct region *region)
+static bool applies(const struct class_rule *rule, const struct region *region, struct region_words words,
+                    uint64_t classes)
 {
-    uint64_t classes = 0;
-    for (size_t i = 0; i < COUNT_OF(tests); i++)
-        if (tests[i].paradigm == region->paradigm &&
-            (tests[i].roles & ROLE_BIT(region->role) ||
-             (tests[i].names && name_is_listed(region->name, tests[i].prefix, tests[i].names))))
-            classes |= CLASS_BIT(tests[i].region_class);
+    return (!rule->paradigm || rule->paradigm == region->paradigm) && !(classes & rule->without) &&
+           (!rule->with_any || classes & rule->with_any) &&
+           (!(rule->roles || rule->names) || rule->roles & ROLE_BIT(region->role) ||
+            (rule->names && name_is_listed(region->name, rule->prefix, rule->names))) &&
+           (!rule->name_pattern || MATCHES(region->name, rule->name_pattern)) &&
+           (!rule->paradigm_words || name_is_listed(words.paradigm, "", rule->paradigm_words)) &&
+           (!rule->role_words || name_is_listed(words.role, "", rule->role_words));
+}
+
+static uint64_t classes_of(const struct region *region, struct region_words words, enum input_kind kind)
+{
+    uint64_t classes = CLASS_BIT(ANY_REGION);
+    for (const struct class_rule *rule = class_rules; rule->region_class; rule++)
+        if ((!rule->only_for || rule->only_for == kind) && applies(rule, region, words, classes))
+            classes |= CLASS_BIT(rule->region_class);
     return classes;
-}
-
-static uint64_t classes_by_words(const struct region *region, struct region_words words)
-{
-    for (size_t i = 0; i < COUNT_OF(accelerators); i++)
-        if (region->paradigm == accelerators[i].paradigm)
-            return CLASS_BIT(name_is_listed(words.role, "", "function kernel") ? accelerators[i].kernels
-                                                                               : accelerators[i].calls);
-    if (name_is_listed(words.paradigm, "libwrap", "*"))
-        return CLASS_BIT(IN_LIBRARY);
-    if (strcmp(words.paradigm, "io") != 0)
-        return 0;
-    if (region->role == ROLE_FILE_IO_METADATA)
-        return CLASS_BIT(IN_POSIX_IO) | CLASS_BIT(IN_POSIX_METADATA);
-    if (name_is_listed(region->name, "", "*read* *getc* *gets *scanf"))
-        return CLASS_BIT(IN_POSIX_IO) | CLASS_BIT(IN_POSIX_READ);
-    return CLASS_BIT(IN_POSIX_IO) |
-           (name_is_listed(region->name, "", "*write* *put* *printf fflush") ? CLASS_BIT(IN_POSIX_WRITE) : 0);
-}
-
-static uint64_t classes_of(const struct region *region, struct region_words words, bool is_trace_analysis)
-{
-    if (strcmp(region->name, BUFFER_FLUSH_REGION) == 0 || strcmp(region->name, "BUFFER FLUSH") == 0)
-        return CLASS_BIT(ANY_REGION) | CLASS_BIT(IN_OVERHEAD);
-    uint64_t classes = classes_by_table(region) | classes_by_words(region, words);
-    const uint64_t requests = CLASS_BIT(IN_MPI_REQUEST_START) | CLASS_BIT(IN_MPI_REQUEST_COMPLETION);
-    if (classes & requests && is_trace_analysis)
-        classes =
-            (classes & ~requests) | (name_is_listed(region->name, "MPI_", MPI_COMPLETIONS) ? CLASS_BIT(IN_MPI_P2P) : 0);
-    else if (classes & requests && !(classes & CLASS_BIT(IN_MPI_P2P)))
-        classes |= CLASS_BIT(IN_MPI_REQUEST);
-    else
-        classes &= ~requests;
-    return classes | CLASS_BIT(ANY_REGION) | CLASS_BIT(IN_EXECUTION) |
-           (classes & runtime_classes ? 0 : CLASS_BIT(IN_COMPUTATION));
 }
 
 uint64_t *classify_regions(const struct profile *profile, bool is_trace_analysis)
@@ -132,6 +116,7 @@ uint64_t *classify_regions(const struct profile *profile, bool is_trace_analysis
     const struct region *regions = profile->definitions.regions;
     uint64_t *classes = allocate(arrlenu(regions), sizeof *classes);
     for (size_t region = 0; region < arrlenu(regions); region++)
-        classes[region] = classes_of(&regions[region], profile->region_words[region], is_trace_analysis);
+        classes[region] = classes_of(&regions[region], profile->region_words[region],
+                                     is_trace_analysis ? TRACE_ANALYSIS_INPUT : PROFILE_INPUT);
     return classes;
 }

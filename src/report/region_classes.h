@@ -38,6 +38,8 @@ enum region_class {
     IN_MPI_REQUEST_COMPLETION,
     IN_OMP,
     IN_OMP_PARALLEL,
+    IN_OMP_BARRIER,
+    IN_OMP_UNCLASSIFIED_BARRIER,
     IN_OMP_EXPLICIT_BARRIER,
     IN_OMP_IMPLICIT_BARRIER,
     IN_OMP_CRITICAL,
@@ -62,6 +64,25 @@ enum region_class {
 _Static_assert(REGION_CLASS_COUNT <= 64, "a set of classes is one word");
 
 #define CLASS_BIT(region_class) ((uint64_t)1 << (region_class))
+
+#define ROLE_BIT(role) ((uint64_t)1 << (role))
+
+enum input_kind { ANY_INPUT, PROFILE_INPUT, TRACE_ANALYSIS_INPUT };
+
+/* A rule puts a region into its class if all the conditions that it has hold. Lists are those of name_list.h. */
+struct class_rule { // NOLINT(clang-analyzer-optin.performance.Padding)
+    enum region_class region_class;
+    enum paradigm paradigm;
+    const char *prefix, *names; /* with `roles`, one of the two suffices */
+    uint64_t roles;
+    const char *name_pattern;                /* may have blanks, and a `*` at either end */
+    const char *paradigm_words, *role_words; /* lists, for the words that have no enum */
+    uint64_t with_any, without;              /* sets of classes, from earlier rules */
+    enum input_kind only_for;
+};
+
+/* In the order in which they apply. Ends with a rule for ANY_REGION. */
+extern const struct class_rule class_rules[];
 
 /* The set of classes of each region of a profile that was read from a file; to be freed. In the analysis of a trace,
  * MPI_Wait and MPI_Test count as point-to-point, since Late Sender is a part of that. */

@@ -151,10 +151,12 @@ static void damage_is_reported_or_harmless(void **state)
     struct error error;
     size_t size, rejected = 0;
     char *intact = read_file(path, SIZE_MAX, &size, &error);
+    /* Nothing reads the recipe, which comes first. */
+    size_t start = (size_t)((char *)memmem(intact, size, "0.data", strlen("0.data")) - intact);
     uint64_t seed = 5;
     for (int round = 0; round < 2000; round++) {
         bool is_cut = round % 10 == 0;
-        size_t at = random_below(&seed, size - 1536);
+        size_t at = start + random_below(&seed, size - start - 1536);
         FILE *stream = fopen(path, "wb");
         fwrite(intact, 1, is_cut ? at : size, stream);
         fseek(stream, (long)at, SEEK_SET);

@@ -6,6 +6,7 @@
 
 #include "format/cube/anchor_writer.h"
 #include "format/cube/layout.h"
+#include "format/cube/remapping.h"
 #include "format/cube/tar.h"
 #include "model/tree_order.h"
 
@@ -96,21 +97,36 @@ static bool write_metric(struct writer *writer, uint32_t metric, const uint32_t 
            write_failure(writer, error);
 }
 
+static bool end_text_member(struct writer *writer, const char *name, struct error *error)
+{
+    /* CubeLib 4.4 and tar disagree on where a member of whole blocks ends. */
+    if (tar_member_size(&writer->tar) % TAR_BLOCK_SIZE == 0)
+        fputc('\n', writer->tar.stream);
+    return tar_end_member(&writer->tar, name) || write_failure(writer, error);
+}
+
 static bool write_anchor(struct writer *writer, const struct profile *profile, const uint32_t *metric_order,
                          struct error *error)
 {
     tar_begin_member(&writer->tar, 0);
     anchor_write(profile, metric_order, writer->tar.stream);
-    /* CubeLib 4.4 and tar disagree on where a member of whole blocks ends. */
-    if (tar_member_size(&writer->tar) % TAR_BLOCK_SIZE == 0)
-        fputc('\n', writer->tar.stream);
-    return tar_end_member(&writer->tar, ANCHOR_MEMBER) || write_failure(writer, error);
+    return end_text_member(writer, ANCHOR_MEMBER, error);
+}
+
+static bool write_remapping(struct writer *writer, const struct profile *profile, struct error *error)
+{
+    const char *recipe = remapping_for(profile);
+    if (!recipe)
+        return true;
+    tar_begin_member(&writer->tar, 0);
+    fputs(recipe, writer->tar.stream);
+    return end_text_member(writer, "remapping.spec", error);
 }
 
 static bool write_members(struct writer *writer, const struct profile *profile, struct error *error)
 {
     uint32_t *metric_order = depth_first_order(FOREST_OF(profile->metrics));
-    bool written = true;
+    bool written = write_remapping(writer, profile, error);
     for (uint32_t id = 0; written && id < arrlenu(profile->metrics); id++) {
         const struct metric *metric = &profile->metrics[metric_order[id]];
         if (metric->is_empty)
