@@ -1,4 +1,4 @@
-"""The cost of a measured function call, and of compiling with instrumentation."""
+"""The cost of a measured function call."""
 
 import shutil
 from pathlib import Path
@@ -42,8 +42,3 @@ def main() -> None:
     Path("all.filter").write_text("SCOREP_REGION_NAMES_BEGIN EXCLUDE * INCLUDE main SCOREP_REGION_NAMES_END\n")
     print_table("Added time per call, and in floors (two reads of the cycle counter)",
                 ["", "floor", "target", "Partitur", "uftrace", "Score-P"], [time_calls(*case) for case in CASES])
-
-    results = medians({name: probe(command) for name, command in builds(WORKLOADS / "calls.c").items()}, 11)
-    print_table("Compiling and linking calls.c (target: 1.3 times plain)", ["", "time", "ratio"],
-                [[name, f"{figures['seconds'] * 1000:.0f} ms", f"{figures['seconds'] / results['plain']['seconds']:.2f}"]
-                 for name, figures in results.items()])

@@ -62,6 +62,7 @@ static int run_build(struct build *build, char **given_words, struct error *erro
         return become_command(&build->runner, given_words);
     if ((command->compiles || command->links) && !command->is_probe)
         build->toolchain = find_toolchain(command);
+    build->toolchain.prefers_few_words &= !build->runner.is_verbose && !build->runner.is_dry_run;
     if (needs_stages(build))
         return build_in_stages(build, error);
     char **words = instrumented_command(command, &build->toolchain, &build->wanted, error);

@@ -1,7 +1,11 @@
 #include "cli/instrument/additions.h"
 
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
+
+#define HAVE_DECL_BASENAME 1 /* libiberty.h would declare it differently */
+#include <libiberty/libiberty.h>
 
 #include "base/containers.h"
 #include "base/patterns.h"
@@ -201,6 +205,20 @@ static void add_link_flags(char ***words, const struct build_command *command)
     }
 }
 
+/* Replaces the words from `first` on with a response file, which lasts as long as this process. */
+static void pack_words(char ***words, size_t first)
+{
+    int descriptor = arrlenu(*words) > first ? memfd_create("flags", 0) : -1;
+    FILE *stream = descriptor >= 0 ? fdopen(descriptor, "w") : NULL;
+    if (!stream)
+        return;
+    arrput(*words, NULL);
+    bool is_packed = writeargv(*words + first, stream) == 0 && fflush(stream) == 0;
+    arrsetlen(*words, is_packed ? first : arrlenu(*words) - 1);
+    if (is_packed)
+        arrput(*words, format_text("@/proc/self/fd/%d", descriptor));
+}
+
 char **instrumented_command(const struct build_command *command, const struct toolchain *toolchain,
                             const struct instrumentation *wanted, struct error *error)
 {
@@ -208,8 +226,11 @@ char **instrumented_command(const struct build_command *command, const struct to
     for_each (word, command->prefix)
         arrput(words, *word);
     bool is_possible = !command->links || add_needed_libraries(&words, command, toolchain, wanted, error);
+    if (toolchain->prefers_few_words)
+        pack_words(&words, arrlenu(command->prefix));
     for_each (word, command->arguments)
         arrput(words, *word);
+    size_t end_of_arguments = arrlenu(words);
     /* After the user's flags, so that our code generation wins, and their headers. */
     if (command->preprocesses)
         add_preprocessor_flags(&words, wanted);
@@ -217,6 +238,8 @@ char **instrumented_command(const struct build_command *command, const struct to
         is_possible = is_possible && add_compile_flags(&words, command, toolchain, wanted, error);
     if (command->links)
         add_link_flags(&words, command);
+    if (toolchain->prefers_few_words)
+        pack_words(&words, end_of_arguments);
     arrput(words, NULL);
     if (!is_possible)
         arrfree(words);

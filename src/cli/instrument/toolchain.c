@@ -71,6 +71,8 @@ struct toolchain find_toolchain(const struct build_command *command)
     if (words && *words) {
         struct build_command wrapped = read_build_command(countargv(words), words);
         toolchain = (struct toolchain){arrlast(wrapped.prefix), .added = wrapped.expanded};
+        toolchain.prefers_few_words =
+            arrlen(command->prefix) == 1 && HAS_ARGUMENT(&wrapped, "-lmpich", "*/libmpich.so*", "-I*mpich*");
     }
     toolchain.family = find_compiler_family(toolchain.compiler);
     return toolchain;

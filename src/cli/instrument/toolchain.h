@@ -9,7 +9,8 @@ enum compiler_family { COMPILER_OTHER, COMPILER_GCC, COMPILER_CLANG };
 struct toolchain {
     const char *compiler; /* the real one */
     enum compiler_family family;
-    char **added; /* growable array: the arguments that a wrapper such as mpicc adds */
+    char **added;           /* growable array: the arguments that a wrapper such as mpicc adds */
+    bool prefers_few_words; /* MPICH's wrapper is a script that starts processes for each argument */
 };
 
 struct toolchain find_toolchain(const struct build_command *command);
