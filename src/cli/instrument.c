@@ -45,8 +45,6 @@ static void reduce_for_probe(struct build *build)
     build->wanted = (struct instrumentation){.with_user_macros = build->wanted.with_user_macros,
                                              .without_functions = true,
                                              .without_threads = true,
-                                             .without_memory = true,
-                                             .without_io = true,
                                              .mpi = CHOICE_NO};
     build->command.links &= !HAS_ARGUMENT(&build->command, "-v", "--verbose", "-###");
 }

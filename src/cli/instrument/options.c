@@ -4,11 +4,12 @@
 #include "base/patterns.h"
 
 // clang-format off
-/* These ask for what happens anyway. */
+/* These ask for what happens anyway, or for what a setting decides at run time. */
 static const char *const options_without_effect[] = {
     "--nocuda", "--nohip", "--noopencl", "--noopenacc", "--kokkos", "--nokokkos", "--nopdt", "--noonline-access",
     "--mutex=*", "--preprocess", "--nopreprocess", "--disable-preprocessing", "--no-as-needed", "--static", "--dynamic",
-    "--compiler-plugin-arg=*", "--compiler-arg=*", NULL};
+    "--compiler-plugin-arg=*", "--compiler-arg=*", "--memory", "--memory=*", "--nomemory", "--io=none", "--io=posix",
+    "--io=*:posix", "--noio", NULL};
 
 /* A build file that has these still gives a program in which everything else is measured. */
 static const char *const unsupported_options[] = {
@@ -25,10 +26,6 @@ static bool read_switch(const char *option, struct instrumentation *wanted)
         wanted->with_user_macros = !is_off;
     else if (MATCHES(option, "--pomp", "--nopomp"))
         wanted->with_pomp = !is_off;
-    else if (MATCHES(option, "--memory", "--memory=*", "--nomemory"))
-        wanted->without_memory = is_off;
-    else if (MATCHES(option, "--io=none", "--noio", "--io=posix", "--io=runtime:posix", "--io=linktime:posix"))
-        wanted->without_io = is_off;
     else if (MATCHES(option, "--mpp=mpi", "--mpp=none", "--mpi", "--nompi"))
         wanted->mpi = is_off ? CHOICE_NO : CHOICE_YES;
     else

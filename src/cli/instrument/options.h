@@ -7,7 +7,7 @@ enum choice { CHOICE_AUTOMATIC, CHOICE_YES, CHOICE_NO };
 
 struct instrumentation {
     bool without_functions, keeps_inlining;
-    bool without_threads, without_memory, without_io;
+    bool without_threads;
     bool with_user_macros, with_pomp;
     enum choice mpi, openmp;
     const char *unsupported; /* the last option that asks for something we cannot measure, or NULL */
@@ -18,11 +18,9 @@ bool read_instrumentation_option(const char *option, struct instrumentation *wan
 
 void warn_of_unsupported_option(const struct instrumentation *wanted);
 
-#define INSTRUMENTATION_OPTIONS_HELP                                                                \
-    "  --user            turn on the macros of SCOREP_User.h\n"                                     \
-    "  --keep-inlining   leave inlining alone: less overhead, but small functions vanish\n"         \
-    "  --nocompiler      do not instrument functions\n"                                             \
-    "  --mpp=mpi|none    measure MPI, or do not (default: if the compiler links an MPI library)\n"  \
-    "  --thread=KIND     omp, pthread (leaves OpenMP unmeasured) or none (default: what is used)\n" \
-    "  --nomemory        leave out what SCOREP_MEMORY_RECORDING needs\n"                            \
-    "  --io=none         leave out what SCOREP_IO_POSIX needs\n"
+#define INSTRUMENTATION_OPTIONS_HELP                                                               \
+    "  --user            turn on the macros of SCOREP_User.h\n"                                    \
+    "  --keep-inlining   leave inlining alone: less overhead, but small functions vanish\n"        \
+    "  --nocompiler      do not instrument functions\n"                                            \
+    "  --mpp=mpi|none    measure MPI, or do not (default: if the compiler links an MPI library)\n" \
+    "  --thread=KIND     omp, pthread (leaves OpenMP unmeasured) or none (default: what is used)\n"

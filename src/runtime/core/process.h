@@ -21,6 +21,7 @@ extern struct measured_process {
     const char *provisional_prefix;  /* of trace files that are written before then */
     struct clock_offset clock_offsets[2];
     atomic_bool has_flushed, has_reused_locations, has_gaps;
+    atomic_bool ends_on_request; /* before the program does, so that regions are rightly open */
 
     /* Under lock_process. */
     struct filter *filter;

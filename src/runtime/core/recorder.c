@@ -50,7 +50,7 @@ static struct recorder *create_recorder(void)
 
 void recorder_end_thread(struct recorder *recorder, uint64_t time)
 {
-    if (!process.has_gaps)
+    if (!process.has_gaps && !process.ends_on_request)
         warn_of_open_regions_above(recorder, recorder->frames, "was never ended, and ends with its thread");
     leave_frames_above(recorder, recorder->frames, time);
     if (recorder->contingent != NO_ID)

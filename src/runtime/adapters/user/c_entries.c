@@ -129,6 +129,8 @@ void SCOREP_RegisterExitHandler(void)
 /* A rank must wait for MPI_Finalize and its exit. */
 void SCOREP_FinalizeMeasurement(void)
 {
-    if (!process.is_mpi_rank)
-        measurement_finish(false);
+    if (process.is_mpi_rank)
+        return;
+    process.ends_on_request = true;
+    measurement_finish(false);
 }
