@@ -41,6 +41,12 @@ void put_number(struct byte_writer *writer, uint64_t number)
     writer->size = (size_t)(at - writer->bytes);
 }
 
+void put_numbers(struct byte_writer *writer, const uint64_t *numbers, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        put_number(writer, numbers[i]);
+}
+
 void put_text(struct byte_writer *writer, const char *text)
 {
     put_bytes(writer, text ? text : "", text ? strlen(text) + 1 : 1);

@@ -13,6 +13,9 @@ struct byte_writer {
 
 void put_bytes(struct byte_writer *writer, const void *bytes, size_t size);
 void put_number(struct byte_writer *writer, uint64_t number);
+void put_numbers(struct byte_writer *writer, const uint64_t *numbers, size_t count);
+
+#define PUT_NUMBERS(writer, ...) put_numbers(writer, (uint64_t[]){__VA_ARGS__}, COUNT_OF(((uint64_t[]){__VA_ARGS__})))
 
 /* NULL counts as "". */
 void put_text(struct byte_writer *writer, const char *text);

@@ -5,6 +5,7 @@
 #include <libgen.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -87,6 +88,12 @@ bool write_all(int descriptor, const void *bytes, size_t size)
         size -= (size_t)written;
     }
     return true;
+}
+
+uint64_t file_size_limit(void)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : UINT64_MAX;
 }
 
 static void release(struct output_file *file)

@@ -19,6 +19,9 @@ char *read_file(const char *path, size_t limit, size_t *size, struct error *erro
 /* Continues after short writes and signals. Async-signal-safe; sets errno on failure. */
 bool write_all(int descriptor, const void *bytes, size_t size);
 
+/* Writing beyond this raises SIGXFSZ. */
+uint64_t file_size_limit(void);
+
 /* A file that appears under its name only when complete, so that a failure leaves any earlier one whole. */
 struct output_file {
     FILE *stream;

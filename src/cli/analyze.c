@@ -9,6 +9,7 @@
 #include "analysis/analysis.h"
 #include "cli/commands.h"
 #include "cli/launched_job.h"
+#include "report/recovery.h"
 
 static const char usage[] =
     "Usage: [LAUNCHER] scout [OPTIONS] EXPERIMENT_DIRECTORY | TRACE.otf2\n"
@@ -93,6 +94,8 @@ static bool analyze(const struct scout *scout, const struct launched_job *job, s
 {
     /* Large arrays then grow without being copied, and go back to the system when they are freed. */
     mallopt(M_MMAP_THRESHOLD, LARGE_ALLOCATION);
+    if (transport_any(&job->transport, job->transport.rank == 0 && !recover_if_needed(scout->path, error)))
+        return false;
     struct analysis_options options = {.statistics = scout->statistics,
                                        .critical_path = scout->critical_path && !scout->is_single_pass,
                                        .root_causes = scout->root_causes && !scout->is_single_pass,

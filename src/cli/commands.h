@@ -10,3 +10,5 @@ int score_command(int argc, char **argv);
 int analyze_command(int argc, char **argv);
 int report_command(int argc, char **argv);
 int info_command(int argc, char **argv);
+int recover_command(int argc, char **argv);
+int top_command(int argc, char **argv);

@@ -29,6 +29,10 @@ static const struct command {
     {"analyze", "scout", "find the wait states in a trace, and their causes", analyze_command},
 
     {"report", "square", "post-process an experiment and print its largest wait states", report_command},
+
+    {"recover", "", "make the results of a run that crashed or was killed", recover_command},
+
+    {"top", "", "show where a running job spends its time", top_command},
 };
 
 static void print_usage(FILE *stream)
@@ -44,8 +48,8 @@ static const struct command *find_command(const char *name)
 {
     size_t length = strcspn(name, ".");
     for (const struct command *command = commands; command < commands + COUNT_OF(commands); command++)
-        if (strcmp(name, command->name) == 0 ||
-            (strlen(command->established_name) == length && strncmp(name, command->established_name, length) == 0))
+        if (strcmp(name, command->name) == 0 || (length > 0 && strlen(command->established_name) == length &&
+                                                 strncmp(name, command->established_name, length) == 0))
             return command;
     return NULL;
 }

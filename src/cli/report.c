@@ -11,6 +11,7 @@
 #include "cli/score.h"
 #include "report/findings.h"
 #include "report/hierarchy.h"
+#include "report/recovery.h"
 #include "report/sanity.h"
 
 static const char usage[] =
@@ -216,7 +217,7 @@ int report_command(int argc, char **argv)
     if (square.wants_help)
         succeeded = fputs(usage, stdout) >= 0;
     else
-        succeeded = succeeded && process(&square, argv[optind], &error) &&
+        succeeded = succeeded && recover_if_needed(argv[optind], &error) && process(&square, argv[optind], &error) &&
                     (!square.scores || write_score(&square, &error)) && findings_print(square.result, stdout, &error);
     fflush(stdout);
     if (!succeeded)

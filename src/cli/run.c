@@ -15,6 +15,7 @@
 #include "cli/run/job.h"
 #include "format/filter.h"
 #include "model/settings.h"
+#include "report/recovery.h"
 
 static const char usage[] = "Usage: scan [OPTIONS] [LAUNCHER [ITS OPTIONS]] PROGRAM [ARGUMENTS]\n"
                             "\n"
@@ -190,6 +191,8 @@ static bool run_job(struct scan *scan, char **command, struct error *error)
 static bool check_results(const struct scan *scan, struct error *error)
 {
     bool has_directory = archive_has(scan->directory, ".");
+    if (has_directory && !recover_if_needed(scan->directory, error))
+        return false;
     if (scan->status != 0)
         return failure(error, "the run failed with status %d%s%s", scan->status,
                        has_directory ? "; what it recorded is kept in " : "", has_directory ? scan->directory : "");

@@ -8,6 +8,7 @@
 #include "base/memory.h"
 #include "cli/commands.h"
 #include "format/cube/reader.h"
+#include "report/recovery.h"
 
 static const char usage[] =
     "Usage: scorep-score [OPTIONS] profile.cubex\n"
@@ -157,7 +158,7 @@ int score_command(int argc, char **argv)
         return EXIT_SUCCESS;
     }
     if (parsed && (request.profile_path || failure(&error, "no profile is given; it comes after the options")) &&
-        score_request_run(&request, stdout, &error))
+        recover_if_needed(request.profile_path, &error) && score_request_run(&request, stdout, &error))
         return EXIT_SUCCESS;
     print_diagnostic("%s", error.message);
     return EXIT_FAILURE;

@@ -58,6 +58,7 @@ struct run_summary {
 struct experiment {
     struct profile profile;
     struct run_summary summary;
+    const char *partial_note;             /* what is missing, if the run did not finish */
     struct string_pool event_strings;     /* the texts that events refer to */
     uint8_t *matched_rules;               /* growable array: for each filter rule, whether it matched anything */
     struct path_values *values;           /* growable array, for the pieces that were read here only */

@@ -1,1 +1,1 @@
-add_layer(report partitur_format)
+add_layer(report partitur_transport)

@@ -67,6 +67,8 @@ bool write_measured_profile(const struct transport *transport, const char *path,
     if (transport->rank == 0)
         add_topologies(&experiment->profile);
     profile_add_attribute(&experiment->profile, "Creator", "Partitur " PARTITUR_VERSION);
+    if (experiment->partial_note)
+        profile_add_attribute(&experiment->profile, "Partitur::Partial", experiment->partial_note);
     bool written = write_shared_profile(transport, path, &experiment->profile, own_locations,
                                         (struct row_source){fetch_own, &index}, error);
     id_map_free(&index.first);

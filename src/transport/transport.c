@@ -50,3 +50,20 @@ void *transport_gather(const struct transport *transport, const void *bytes, siz
         transport->send(tree_parent(transport), all, *size);
     return all;
 }
+
+bool transport_any(const struct transport *transport, bool own)
+{
+    size_t size = sizeof own;
+    bool *all = transport_gather(transport, &own, &size), any = memchr(all, true, size);
+    size = sizeof any;
+    bool *answer = transport_broadcast(transport, &any, &size);
+    any = *answer;
+    free(answer);
+    free(all);
+    return any;
+}
+
+void transport_barrier(const struct transport *transport)
+{
+    transport_any(transport, false);
+}

@@ -34,3 +34,8 @@ void *transport_broadcast(const struct transport *transport, const void *bytes, 
 
 /* Returns the bytes of all ranks in this one's subtree back to back, to be freed; `size` goes in and comes out. */
 void *transport_gather(const struct transport *transport, const void *bytes, size_t *size);
+
+void transport_barrier(const struct transport *transport);
+
+/* Whether it is true on any rank; all get the answer. */
+bool transport_any(const struct transport *transport, bool own);

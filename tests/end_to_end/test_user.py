@@ -65,7 +65,7 @@ def test_parameters(program):
     assert counts == {(("size", "-1"), ("method", "a<b"), seed): 3, (("size", "7"), ("method", "a<b"), seed): 2,
                       (("size", "7"), ("method", "other"), seed): 1}
     assert visits(profile)["main/parameters/with_parameters/leaf"] == 9
-    assert [event["value"] for event in trace.select("PARAMETER_INT")] == [-1, 7] * 3
+    assert [event["value"] for event in trace.select("PARAMETER_INT64")] == [-1, 7] * 3
     assert [event["value"] for event in trace.select("PARAMETER_STRING")] == ["a<b"] * 5 + ["other"]
 
 

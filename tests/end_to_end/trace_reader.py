@@ -7,7 +7,7 @@ from pathlib import Path
 
 from harness import run
 
-EVENT = re.compile(r"([A-Z_]+) +(\d+) +(\d+)  (.*)")
+EVENT = re.compile(r"([A-Z_\d]+) +(\d+) +(\d+)  (.*)")
 DEFINITION = re.compile(r"([A-Z_]+) +(\d*)  (.*)")
 TEXT = r'"(?:[^"]|"(?! <\d+>))*" <\d+>'
 FIELD = re.compile(rf"(?:^|, )(?:\d+ )?([A-Z#][\w .#]*): ((?:{TEXT}|\{{[^}}]*\}}|\((?:{TEXT}|[^)])*\)|[^,])*)")

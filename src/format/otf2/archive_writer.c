@@ -298,6 +298,8 @@ static bool write_into(const char *directory, const struct experiment *experimen
         note(&archive, OTF2_Archive_SetBoolProperty(files, complete[i], !experiment->summary.has_gaps, false));
     note(&archive, OTF2_Archive_SetBoolProperty(files, "OTF2::PTHREAD_LOCATION_REUSED",
                                                 experiment->summary.has_reused_locations, false));
+    if (experiment->partial_note)
+        note(&archive, OTF2_Archive_SetProperty(files, "PARTITUR::PARTIAL", experiment->partial_note, false));
     archive.writer = archive.status == OTF2_SUCCESS ? OTF2_Archive_GetGlobalDefWriter(files) : NULL;
     if (archive.writer) {
         write_definitions(&archive);

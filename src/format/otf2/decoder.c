@@ -20,6 +20,13 @@ bool decoder_open(struct decoder *decoder, const struct trace *trace, uint32_t l
     return true;
 }
 
+bool decoder_open_local(struct decoder *decoder, const char *path, uint64_t chunk_size, struct error *error)
+{
+    *decoder = (struct decoder){0};
+    decoder_next_clock_span(decoder, 0);
+    return record_stream_open(&decoder->stream, copy_text(path), chunk_size, error);
+}
+
 void decoder_close(struct decoder *decoder)
 {
     record_stream_close(&decoder->stream);

@@ -36,6 +36,10 @@ struct decoder {
 
 /* Fails if the location's files are absent or its definitions damaged. Close the decoder in any case. */
 bool decoder_open(struct decoder *decoder, const struct trace *trace, uint32_t location, struct error *error);
+
+/* For an event file alone: ids and times stay as they are stored. */
+bool decoder_open_local(struct decoder *decoder, const char *path, uint64_t chunk_size, struct error *error);
+
 void decoder_close(struct decoder *decoder);
 
 /* The attributes of the last event, as a growable array. */

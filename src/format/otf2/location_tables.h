@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/id_map.h"
+#include "format/otf2/records.h"
 
 /* The numbers are OTF2's. */
 enum mapping_kind {
@@ -28,11 +29,6 @@ struct mapping {
     uint64_t *global_ids; /* growable array */
     size_t dense_count;   /* local ids below this index it directly */
     struct id_map sparse; /* from a local id to its place in it */
-};
-
-struct clock_offset {
-    uint64_t time;
-    int64_t offset;
 };
 
 /* Zeroed tables change nothing. */

@@ -1,13 +1,8 @@
 /* Writes a location's own definitions: how its ids and its clock translate to the run's. */
 #pragma once
 
+#include "format/otf2/records.h"
 #include "model/experiment.h"
-
-/* At `time` on the local clock, rank 0's clock was `offset` ticks ahead. */
-struct clock_offset {
-    uint64_t time;
-    int64_t offset;
-};
 
 /* What readers make of a local time, given the offsets at start and end. */
 uint64_t apply_clock_offsets(const struct clock_offset offsets[2], uint64_t time);

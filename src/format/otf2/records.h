@@ -130,6 +130,12 @@ enum {
     LONG_LENGTH = 0xff, /* in place of a length byte: eight bytes of length follow */
 };
 
+/* At `time` on the local clock, rank 0's clock was `offset` ticks ahead. */
+struct clock_offset {
+    uint64_t time;
+    int64_t offset;
+};
+
 enum collective_operation {
     COLLECTIVE_BARRIER,
     COLLECTIVE_BCAST,

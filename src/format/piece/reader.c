@@ -281,9 +281,10 @@ static void (*const take_record[])(struct merge *) = {
     [PIECE_CUSTOM_VALUE] = take_custom_value,
 };
 
-bool piece_merge(struct experiment *experiment, const void *bytes, size_t size, struct id_mapping *mapping,
-                 struct error *error)
+bool piece_merge_with_state(struct experiment *experiment, const void *bytes, size_t size, struct id_mapping *mapping,
+                            struct piece_state *state, struct error *error)
 {
+    *state = (struct piece_state){0};
     *mapping = (struct id_mapping){0};
     struct merge merge = {read_bytes(bytes, size), experiment, &experiment->profile.definitions, mapping,
                           .location = NO_ID};
@@ -297,7 +298,7 @@ bool piece_merge(struct experiment *experiment, const void *bytes, size_t size, 
         if (tag < COUNT_OF(take_record))
             take_record[tag](&merge);
         else
-            reject_bytes(&merge.in);
+            take_state_record(&merge.in, tag, state);
     uint64_t event_ids = 0;
     for (int kind = 0; kind < ID_KIND_COUNT; kind++)
         event_ids += kind == ID_PATH ? 0 : arrlenu(mapping->ids[kind]);
@@ -307,4 +308,13 @@ bool piece_merge(struct experiment *experiment, const void *bytes, size_t size, 
     arrfree(merge.processes);
     arrfree(merge.locations);
     return !merge.in.failed || failure(error, "the piece is cut short or damaged");
+}
+
+bool piece_merge(struct experiment *experiment, const void *bytes, size_t size, struct id_mapping *mapping,
+                 struct error *error)
+{
+    struct piece_state state;
+    bool merged = piece_merge_with_state(experiment, bytes, size, mapping, &state, error);
+    piece_state_free(&state);
+    return merged;
 }

@@ -23,4 +23,10 @@ enum piece_tag {
     PIECE_VALUES,
     PIECE_METRIC,
     PIECE_CUSTOM_VALUE,
+    /* See state.h. */
+    PIECE_PROCESS_STATE,
+    PIECE_THREAD_STATE,
+    PIECE_POSITION,
+    PIECE_AWAITED,
+    PIECE_CHUNK,
 };

@@ -3,14 +3,6 @@
 #include "base/containers.h"
 #include "format/piece/records.h"
 
-#define PUT_NUMBERS(piece, ...) put_numbers(piece, (uint64_t[]){__VA_ARGS__}, COUNT_OF(((uint64_t[]){__VA_ARGS__})))
-
-static void put_numbers(struct byte_writer *piece, const uint64_t *numbers, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        put_number(piece, numbers[i]);
-}
-
 static uint32_t reference(uint32_t id)
 {
     return id + 1;

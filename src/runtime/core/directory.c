@@ -12,15 +12,16 @@
 #include "base/files.h"
 #include "base/memory.h"
 #include "format/otf2/archive_writer.h"
+#include "format/piece/folder.h"
 #include "runtime/core/clock.h"
 
 #define UNNAMED "scorep-measurement-tmp"
 
 enum { LOCK_TRIES = 2000, LOCK_PAUSE_NS = 1000000 };
+enum { RESERVE = 1 << 20, RESERVE_PER_RANK = 32 << 10 };
 
 static char *path, *parent;
 static bool is_named;
-static int in_use_mark = -1; /* a locked descriptor of the directory */
 
 /* Captured at start-up, since the program may change its environment and working directory. */
 static struct text {
@@ -91,14 +92,32 @@ char *directory_provisional_prefix(const char *host)
     return format_text("%s/scorep-early-%s-%d-", parent, host, getpid());
 }
 
-/* Where the file system has no locks, the directory counts as free. */
-static int lock_directory(const char *directory, int tries, bool *is_taken)
+char *directory_of_last_resort(const char *host)
 {
-    int descriptor = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    while ((*is_taken = descriptor >= 0 && flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) &&
-           --tries)
+    return format_text("%s/scorep-failed-%s-%d", parent, host, getpid());
+}
+
+/* Where the file system has no locks, nobody waits. */
+static int take_turn(void)
+{
+    int descriptor = open(parent, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    for (int tries = 0;
+         descriptor >= 0 && flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK && tries < LOCK_TRIES;
+         tries++)
         nanosleep(&(struct timespec){0, LOCK_PAUSE_NS}, NULL);
     return descriptor;
+}
+
+static void set_room_aside(uint32_t rank_count)
+{
+    char *name = format_text("%s/" RESERVE_FILE, path);
+    uint64_t size = RESERVE + (uint64_t)rank_count * RESERVE_PER_RANK;
+    int file = size <= file_size_limit() ? open(name, O_WRONLY | O_CREAT | O_CLOEXEC, 0666) : -1;
+    if (file >= 0) {
+        posix_fallocate(file, 0, (off_t)size);
+        close(file);
+    }
+    free(name);
 }
 
 void directory_avoid_planned(void)
@@ -114,9 +133,7 @@ static bool move_aside(struct error *error)
     struct stat status;
     if (lstat(path, &status) != 0)
         return true;
-    bool is_in_use;
-    close(lock_directory(path, 1, &is_in_use));
-    if (is_in_use) {
+    if (experiment_is_in_use(path)) {
         directory_avoid_planned();
         if (is_named)
             print_diagnostic("a running job is using the experiment directory, so this one writes to %s", path);
@@ -156,27 +173,28 @@ static bool write_manifest(const struct settings *settings, struct error *error)
     return written;
 }
 
-const char *directory_create(const struct settings *settings, struct error *error)
+const char *directory_create(const struct settings *settings, uint32_t rank_count, struct error *error)
 {
     /* Jobs that start at once take turns, so that none finds another's directory before it is marked. */
-    bool is_taken;
-    int turn = lock_directory(parent, LOCK_TRIES, &is_taken);
-    bool created = move_aside(error) && make_directory(path, error);
+    int turn = take_turn();
+    bool created = move_aside(error) && make_directory(path, error) && write_text(SETTINGS_FILE, settings_text, error);
     if (created)
-        in_use_mark = lock_directory(path, 1, &is_taken);
+        mark_experiment_in_use(path);
     close(turn);
 
     char *traces = format_text("%s/" TRACE_NAME, path);
     created = created && (!settings->tracing || make_directory(traces, error)) && write_manifest(settings, error) &&
-              write_text("scorep.cfg", settings_text, error) &&
               (!filter_text.bytes || write_text("scorep.filter", filter_text, error)) &&
               (!selection_text.bytes || write_text("scorep.selective", selection_text, error));
     free(traces);
+    if (created && settings->tracing)
+        set_room_aside(rank_count);
     return created ? path : NULL;
 }
 
 const char *directory_finish(void)
 {
+    remove_piece_folder(path);
     if (is_named)
         return path;
     char *final = stamped(parent, "/scorep", time(NULL));
@@ -185,10 +203,4 @@ const char *directory_finish(void)
     print_diagnostic("cannot rename %s to %s: %m", path, final);
     free(final);
     return path;
-}
-
-void directory_abandon(void)
-{
-    close(in_use_mark);
-    in_use_mark = -1;
 }

@@ -10,6 +10,20 @@ static uint64_t later_than(uint64_t time, uint64_t other)
     return time > other ? time : other + 1;
 }
 
+uint64_t record_overhead(struct recorder *recorder, uint64_t began_at)
+{
+    /* A checkpoint may have added events meanwhile. */
+    began_at = later_than(began_at, recorder->trace.last_time);
+    if (!trace_has_room(recorder, recorder->mode))
+        began_at = make_trace_room(recorder, began_at);
+    uint64_t end = later_than(recorder_now(recorder), began_at);
+    TRACE(recorder, began_at, BUFFER_FLUSH, end);
+    struct node *flush = child_for_region(recorder, recorder->top->node, builtin_regions.buffer_flush);
+    if (flush)
+        count_visit(flush, end - began_at);
+    return end;
+}
+
 uint64_t make_trace_room(struct recorder *recorder, uint64_t time)
 {
     struct trace_buffer *trace = &recorder->trace;
@@ -18,13 +32,8 @@ uint64_t make_trace_room(struct recorder *recorder, uint64_t time)
         return time;
 
     trace_flush(trace);
-    uint64_t end = later_than(recorder_now(recorder), time);
-    trace->next = encode_record(trace_begin_event(trace, time), RECORD_BUFFER_FLUSH, &end);
-    struct node *flush = child_for_region(recorder, recorder->top->node, builtin_regions.buffer_flush);
-    if (flush)
-        count_visit(flush, end - time);
     process.has_flushed = true;
-    return end;
+    return record_overhead(recorder, time);
 }
 
 bool make_frame_room(struct recorder *recorder)
@@ -86,7 +95,10 @@ void leave_dead_frames(struct recorder *recorder, const uintptr_t *slot, bool is
     stack_t signal_stack = {0};
     sigaltstack(NULL, &signal_stack);
     const struct frame *survivor = recorder->top;
-    for (const struct frame *frame = recorder->top; frame > recorder->frames; frame--) {
+    if (!is_in_coroutine(recorder))
+        recorder->floor = 0;
+    const struct frame *floor = recorder->frames + (recorder->floor ? recorder->floor - 1 : 0);
+    for (const struct frame *frame = recorder->top; frame > floor; frame--) {
         if (frame->slot == lasting_slot)
             continue;
         if (is_dead(frame, slot, is_returning, &signal_stack)) {

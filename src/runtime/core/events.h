@@ -65,6 +65,9 @@ ALWAYS_INLINE void record_leave(struct recorder *recorder, unsigned mode, struct
 /* Makes room in the trace, by a flush if need be. Returns the time that the next event must have. */
 uint64_t make_trace_room(struct recorder *recorder, uint64_t time) RUNTIME_API(make_trace_room);
 
+/* Records the time from then to now as TRACE BUFFER FLUSH, and returns its end. */
+uint64_t record_overhead(struct recorder *recorder, uint64_t began_at);
+
 /* False when memory has run out. */
 bool make_frame_room(struct recorder *recorder) RUNTIME_API(make_frame_room);
 

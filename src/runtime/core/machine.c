@@ -19,17 +19,6 @@ void machine_start(void)
     save_method = tells_use ? SAVE_REGISTERS_IN_USE : SAVE_BY_XSAVE;
 }
 
-bool returns_from_signal(uintptr_t return_address)
-{
-    /* mov $SYS_rt_sigreturn, %rax; syscall. Byte by byte, so as not to read past the end of other code. */
-    static const uint8_t trampoline[] = {0x48, 0xc7, 0xc0, 0x0f, 0x00, 0x00, 0x00, 0x0f, 0x05};
-    const uint8_t *code = (const uint8_t *)return_address;
-    for (size_t i = 0; i < sizeof trampoline; i++)
-        if (code[i] != trampoline[i])
-            return false;
-    return true;
-}
-
 /* For an instruction that ends in a 32-bit displacement. */
 static const uint8_t *displaced(const uint8_t *end)
 {

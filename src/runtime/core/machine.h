@@ -24,6 +24,3 @@ enum call_form call_form_before(uintptr_t return_address);
 /* The function in another module that the call before this return address went to; 0 if it was not such a call. It
  * differs from the running function if that was reached by a tail call. */
 uintptr_t imported_callee(uintptr_t return_address, bool (*is_readable)(uintptr_t)) RUNTIME_API(imported_callee);
-
-/* Whether a function with this return address is a signal handler that the kernel has called. */
-bool returns_from_signal(uintptr_t return_address);

@@ -4,19 +4,24 @@
 #include <fenv.h>
 #include <pthread.h>
 #include <setjmp.h>
+#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/files.h"
 #include "base/memory.h"
+#include "runtime/core/checkpoint.h"
 #include "runtime/core/clock_sync.h"
 #include "runtime/core/directory.h"
 #include "runtime/core/events.h"
 #include "runtime/core/machine.h"
+#include "runtime/core/neighbours.h"
 #include "runtime/core/process.h"
 #include "runtime/core/results.h"
+#include "runtime/core/signals.h"
 #include "runtime/core/snapshot.h"
 #include "runtime/core/switching.h"
+#include "runtime/core/watcher.h"
 
 #pragma weak expects_mpi
 
@@ -26,14 +31,16 @@ extern const char partitur_is_configure_probe __attribute__((weak, visibility("d
 enum { MOST_WORDS = 1000, LONGEST_WORD = 4096 }; /* of the command line, as the results show it */
 
 static enum { NOT_STARTED, RUNNING, OVER } phase;
-static uint64_t begin_time;
 static struct chain finishers;
 static struct outputs outputs; /* rank 0's wishes hold for all, or the ranks would wait for each other for ever */
 static jmp_buf out_of_memory;
 
+void (*before_sudden_exit)(void);
+
 static void stop_at_start(const struct error *error)
 {
     print_diagnostic("%s", error->message);
+    checkpoints_end();
     _exit(EXIT_FAILURE);
 }
 
@@ -46,7 +53,7 @@ static bool wants_directory(void)
 static const char *create_directory(struct error *error)
 {
     settings_read(&(struct settings){0}, true, error);
-    return wants_directory() ? directory_create(&process.settings, error) : "";
+    return wants_directory() ? directory_create(&process.settings, process.transport.size, error) : "";
 }
 
 /* Scalasca finds the program's region by joining the words of the ProgramBegin event, so both get the same ones. */
@@ -69,11 +76,16 @@ static bool begin_recording(int argc, char **argv)
         return false;
 
     struct trace_buffer *trace = &current_recorder->trace;
-    begin_time = process.clock_offsets[0].time = current_recorder->frames[0].entered;
+    process.begin_time = process.clock_offsets[0].time = current_recorder->frames[0].entered;
     if (outputs.trace)
-        trace->next = encode_program_begin(trace_begin_event(trace, begin_time), strings[0], count - 1, strings + 1);
+        trace->next =
+            encode_program_begin(trace_begin_event(trace, process.begin_time), strings[0], count - 1, strings + 1);
     if (process.selection)
         switch_recording(false);
+    checkpoints_start();
+    signals_start();
+    if (&expects_mpi || process.settings.checkpoint_seconds != 0)
+        watcher_start();
     return true;
 }
 
@@ -81,7 +93,6 @@ static void abandon_in_child(void)
 {
     phase = OVER;
     recorders_abandon();
-    directory_abandon();
 }
 
 static bool prepare(struct error *error)
@@ -110,6 +121,8 @@ static bool prepare(struct error *error)
         trace_pool_start(settings->total_memory);
         process.provisional_prefix = directory_provisional_prefix(process.host);
     }
+    if (settings->profiling || settings->tracing)
+        process.directory_of_last_resort = directory_of_last_resort(process.host);
     return &expects_mpi || (process.directory = create_directory(error));
 }
 
@@ -135,6 +148,7 @@ void measurement_join(struct transport transport, bool is_spawned)
 {
     if (is_spawned)
         directory_avoid_planned();
+    /* A checkpoint or a flush on another thread must see either no directory or the rank as well. */
     process.transport = transport;
     process.is_mpi_rank = true;
     struct error error;
@@ -161,6 +175,7 @@ void measurement_join(struct transport transport, bool is_spawned)
     }
     if (outputs.trace)
         process.clock_offsets[0] = measure_clock_offset(&transport);
+    neighbours_meet(&transport);
 }
 
 void measurement_add_finisher(struct finisher *finisher)
@@ -169,8 +184,14 @@ void measurement_add_finisher(struct finisher *finisher)
         chain_add(&finishers, &finisher->link);
 }
 
-/* Returns the time of the last event. */
-static uint64_t close_recorders(void)
+void measurement_catch_up(void)
+{
+    for_each_linked (struct finisher, finisher, &finishers)
+        if (finisher->catch_up)
+            finisher->catch_up();
+}
+
+static void close_recorders(void)
 {
     recorders_stop();
     uint64_t end = clock_now();
@@ -179,18 +200,30 @@ static uint64_t close_recorders(void)
     for_each_linked (struct recorder, recorder, &all_recorders) {
         recorder_end_thread(recorder, end);
         end = recorder->trace.last_time > end ? recorder->trace.last_time : end;
-        if (recorder->link.id == 0) {
+        if (recorder->link.id == 0)
             TRACE(recorder, end, PROGRAM_END, UNKNOWN_EXIT_STATUS);
-            end = recorder->trace.last_time > end ? recorder->trace.last_time : end;
-            count_visit(recorder->frames[0].node, end - begin_time);
-        }
+        end = recorder->trace.last_time > end ? recorder->trace.last_time : end;
         if (outputs.trace)
             trace_close(&recorder->trace);
     }
-    return end;
+    process.end_time = end;
 }
 
-static void finish(bool with_others)
+/* After all traces have been written, or they would take the reserve too. */
+static void close_broken_traces(void)
+{
+    if (process.transport.rank == 0)
+        release_reserve();
+    for_each_linked (struct recorder, recorder, &all_recorders) {
+        if (recorder->trace.is_broken) {
+            release_reserve();
+            trace_close_broken(&recorder->trace);
+        }
+    }
+}
+
+/* While this process waits for the others, it can still be told to write a checkpoint. */
+static void finish(void)
 {
     struct error error;
     if (!process.directory && !(process.directory = create_directory(&error))) {
@@ -203,19 +236,22 @@ static void finish(bool with_others)
         return;
     }
 
-    uint64_t end = close_recorders();
-    bool is_complete = with_others || process.transport.size == 1;
-    process.clock_offsets[1] = (struct clock_offset){end + 1, process.clock_offsets[0].offset};
-    if (outputs.trace && with_others)
-        process.clock_offsets[1] = measure_clock_offset(&process.transport);
+    exclude_checkpoints();
+    close_recorders();
+    allow_checkpoints();
+    struct clock_offset last_offset =
+        outputs.trace ? measure_clock_offset(&process.transport) : (struct clock_offset){0};
+
     struct byte_writer piece = {0};
-    take_snapshot(&piece, begin_time, end);
+    exclude_checkpoints();
+    process.clock_offsets[1] = last_offset;
+    if (outputs.trace)
+        close_broken_traces();
+    take_snapshot(&piece, NULL);
+    allow_checkpoints();
     if (piece.failed)
         longjmp(out_of_memory, 1);
-    if (is_complete)
-        write_results(&piece, outputs);
-    else
-        write_own_piece(&piece);
+    write_results(&piece, outputs);
     byte_writer_free(&piece);
 }
 
@@ -229,19 +265,27 @@ bool measurement_finish(bool with_others)
     if (phase != RUNNING)
         return true;
     phase = OVER;
+    yield_to_dying_thread();
+    if (!with_others && process.transport.size > 1) {
+        write_last_checkpoint("exit without MPI_Finalize", IS_ENDING);
+        return true;
+    }
+    /* A limit on the size of files must not end a program that has kept to it. */
+    sighandler_t size_handler = signal(SIGXFSZ, SIG_IGN);
     /* The program may have asked for traps on floating-point results that are harmless here. */
     fenv_t environment;
     feholdexcept(&environment);
     volatile bool finished = false;
     if (setjmp(out_of_memory) == 0) {
         out_of_memory_handler = give_up;
-        finish(with_others);
+        finish();
         finished = true;
     } else {
         print_diagnostic("rank %u: there is not enough memory to write the results", process.transport.rank);
     }
     out_of_memory_handler = NULL;
     fesetenv(&environment);
+    signal(SIGXFSZ, size_handler);
     return finished;
 }
 

@@ -17,8 +17,10 @@ extern struct measured_process {
     bool is_mpi_rank;
     char host[256];
 
-    _Atomic(const char *) directory; /* absolute; NULL while an MPI program has not called MPI_Init */
-    const char *provisional_prefix;  /* of trace files that are written before then */
+    _Atomic(const char *) directory;      /* absolute; NULL while an MPI program has not called MPI_Init */
+    const char *provisional_prefix;       /* of trace files that are written before then */
+    const char *directory_of_last_resort; /* for when the process ends before then */
+    uint64_t begin_time, end_time;        /* the second is 0 until recording has stopped */
     struct clock_offset clock_offsets[2];
     atomic_bool has_flushed, has_reused_locations, has_gaps;
     atomic_bool ends_on_request; /* before the program does, so that regions are rightly open */

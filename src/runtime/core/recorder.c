@@ -1,15 +1,20 @@
 #include "runtime/core/recorder.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <pthread.h>
 #include <sys/auxv.h>
+#include <sys/syscall.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "runtime/core/events.h"
 #include "runtime/core/process.h"
+#include "runtime/core/signals.h"
 #include "runtime/core/spin_lock.h"
+#include "runtime/core/watcher.h"
 
-enum { FIRST_FRAME_COUNT = 64, PAUSE_NS = 200000, MOST_PAUSES = 100000 };
+enum { FIRST_FRAME_COUNT = 64, PAUSE_NS = 200000, PAUSES_TO_STOP = 100000, PAUSES_TO_HOLD = 2000 };
 
 /* From this many on, a new thread takes over the location of one that has ended. */
 enum { LOCATIONS_BEFORE_REUSE = 256 };
@@ -22,7 +27,7 @@ struct chain all_recorders;
 const uintptr_t *lasting_slot;
 
 static struct node *program_node;
-static atomic_bool is_recording, are_paused;
+static atomic_bool is_recording, are_paused, are_held;
 static struct spin_lock idle_lock;
 static struct recorder *idle_recorders;
 static pthread_key_t thread_end_key;
@@ -65,12 +70,16 @@ static void end_thread(void *round)
         pthread_setspecific(thread_end_key, (char *)round + 1);
         return;
     }
+    if (gettid() == getpid())
+        watcher_note_main_exit();
     struct recorder *recorder = recorder_acquire();
     current_recorder = &closed_recorder;
     if (!recorder)
         return;
     recorder_end_thread(recorder, recorder_now(recorder));
     recorder_release(recorder);
+    if (recorder->link.id == 0)
+        return;
     spin_lock(&idle_lock);
     recorder->next_idle = idle_recorders;
     idle_recorders = recorder;
@@ -86,6 +95,7 @@ bool recorders_start(void)
         return false;
     snprintf(recorder->name, sizeof recorder->name, "Master thread");
     program_node = recorder->frames[0].node;
+    pthread_setspecific(thread_end_key, (void *)1);
     current_recorder = recorder;
     recorder_release(recorder);
     is_recording = true;
@@ -103,7 +113,7 @@ struct recorder *new_recorder(const char *role, uint32_t number)
     }
     snprintf(recorder->name, sizeof recorder->name, "%s thread %u", role, number == NO_ID ? recorder->link.id : number);
     /* recorders_pause and recorders_stop may have missed it. */
-    atomic_fetch_or(&recorder->detours, are_paused ? DETOUR_PAUSE : 0);
+    atomic_fetch_or(&recorder->detours, (are_paused ? DETOUR_PAUSE : 0) | (are_held ? DETOUR_HOLD : 0));
     set_state(recorder, is_recording ? RECORDER_FREE : RECORDER_CLOSED);
     return recorder;
 }
@@ -132,15 +142,45 @@ struct recorder *recorder_begin_thread(const char *role)
         return NULL;
     pthread_setspecific(thread_end_key, (void *)1);
     current_recorder = recorder;
-    /* Not through recorder_acquire, which fails during a pause. */
-    uint8_t state = RECORDER_FREE;
-    if (!atomic_compare_exchange_strong(&recorder->state, &state, RECORDER_BUSY) && state != RECORDER_PAUSED)
-        return NULL;
-    if (!(detours_of(recorder) & DETOUR_STOP))
+    use_signal_stack(recorder);
+    /* During a pause the thread gets no recorder yet, but needs its place for later. */
+    struct recorder *acquired = recorder_acquire();
+    if (acquired || state_of(recorder) == RECORDER_PAUSED)
         enter_context(recorder, context_node(recorder, builtin_regions.threads));
-    if (state == RECORDER_FREE)
+    return acquired;
+}
+
+/* Not a cancellation point, unlike the C library's. */
+static void pause_briefly(void)
+{
+    int saved_errno = errno;
+    syscall(SYS_nanosleep, &(struct timespec){0, PAUSE_NS}, NULL);
+    errno = saved_errno;
+}
+
+/* Returns when the wait began, or 0 if there was none. */
+static uint64_t wait_while_held(struct recorder *recorder)
+{
+    uint64_t began_at = 0;
+    while (detours_of(recorder) & DETOUR_HOLD) {
+        atomic_fetch_and(&recorder->detours, ~DETOUR_HOLD);
+        if (!are_held)
+            continue;
+        began_at = began_at ? began_at : recorder_now(recorder);
+        atomic_fetch_or(&recorder->detours, DETOUR_HOLD);
         recorder_release(recorder);
-    return recorder_acquire();
+        while (are_held)
+            pause_briefly();
+        recorder->state = RECORDER_BUSY;
+    }
+    return began_at;
+}
+
+static struct recorder *refuse(struct recorder *recorder)
+{
+    if (detours_of(recorder) & DETOUR_SIGNAL)
+        deliver_deferred_signals(recorder);
+    return NULL;
 }
 
 struct recorder *recorder_acquire_slowly(void)
@@ -151,16 +191,19 @@ struct recorder *recorder_acquire_slowly(void)
     if (state_of(recorder) != RECORDER_FREE)
         return NULL;
     set_state(recorder, RECORDER_BUSY);
+    uint64_t held_since = wait_while_held(recorder);
     if (detours_of(recorder) & DETOUR_STOP) {
         set_state(recorder, RECORDER_CLOSED);
-        return NULL;
+        return refuse(recorder);
     }
+    if (held_since)
+        record_overhead(recorder, held_since);
     if (detours_of(recorder) & DETOUR_PAUSE) {
         atomic_fetch_and(&recorder->detours, ~DETOUR_PAUSE);
         /* In this order, either we see that the pause is over or whoever ends it sees us paused. */
         recorder->state = RECORDER_PAUSED;
         if (are_paused)
-            return NULL;
+            return refuse(recorder);
         set_state(recorder, RECORDER_BUSY);
     }
     if (detours_of(recorder) & DETOUR_FORGET_CODE) {
@@ -170,25 +213,40 @@ struct recorder *recorder_acquire_slowly(void)
     return recorder;
 }
 
-static void pause_briefly(void)
+/* False if a thread is still in the runtime after that many pauses. */
+static bool divert_all(enum detour detour, int most_pauses)
 {
-    nanosleep(&(struct timespec){0, PAUSE_NS}, NULL);
+    bool has_other_threads = false;
+    for_each_linked (struct recorder, recorder, &all_recorders) {
+        atomic_fetch_or(&recorder->detours, detour);
+        has_other_threads |= recorder != current_recorder;
+    }
+    /* A hook has no fence between going busy and looking for detours. The pause lets such a store become visible. */
+    if (has_other_threads)
+        pause_briefly();
+    int pauses = 0;
+    for_each_linked (struct recorder, recorder, &all_recorders)
+        while (recorder != current_recorder && atomic_load(&recorder->state) == RECORDER_BUSY && pauses++ < most_pauses)
+            pause_briefly();
+    return pauses <= most_pauses;
 }
 
 void recorders_stop(void)
 {
     is_recording = false;
-    for_each_linked (struct recorder, recorder, &all_recorders)
-        atomic_fetch_or(&recorder->detours, DETOUR_STOP);
-
-    /* A hook has no fence between going busy and looking for detours. The pause lets such a store become visible. */
-    if (atomic_load(&all_recorders.newest)->older)
-        pause_briefly();
-    int pauses = 0;
-    for_each_linked (struct recorder, recorder, &all_recorders)
-        while (recorder != current_recorder && atomic_load(&recorder->state) == RECORDER_BUSY && pauses++ < MOST_PAUSES)
-            pause_briefly();
+    divert_all(DETOUR_STOP, PAUSES_TO_STOP);
     current_recorder = &closed_recorder;
+}
+
+bool recorders_hold(void)
+{
+    are_held = true;
+    return divert_all(DETOUR_HOLD, PAUSES_TO_HOLD);
+}
+
+void recorders_go_on(void)
+{
+    are_held = false;
 }
 
 void recorders_pause(bool is_paused)
@@ -225,6 +283,7 @@ void recorders_forget_code(uintptr_t begin, uintptr_t end)
 
 void recorder_note_unwinding(void)
 {
+    note_jump_out_of_handler();
     struct recorder *recorder = current_recorder;
     if (state_of(recorder) != RECORDER_FREE && state_of(recorder) != RECORDER_BUSY)
         return;

@@ -17,7 +17,14 @@ enum recorder_state {
 };
 
 /* Why the next event must leave the fast path. */
-enum detour { DETOUR_STOP = 1, DETOUR_FORGET_CODE = 2, DETOUR_UNWOUND = 4, DETOUR_PAUSE = 8 };
+enum detour {
+    DETOUR_STOP = 1,
+    DETOUR_FORGET_CODE = 2,
+    DETOUR_UNWOUND = 4,
+    DETOUR_PAUSE = 8,
+    DETOUR_HOLD = 16,
+    DETOUR_SIGNAL = 32,
+};
 
 /* An open call. Exceptions and longjmp end calls without telling: a frame is dead once the stack is above its slot, or
  * the slot no longer holds its return address. */
@@ -28,6 +35,14 @@ struct frame {
     uint64_t entered;
 };
 
+/* The MPI adapter's note on the call of `node`: the message or the requests that it waits for. */
+struct blocking_call {
+    const struct node *node;
+    const void *requests;
+    uintptr_t comm;
+    int peer, tag;
+};
+
 struct recorder {
     _Atomic uint8_t state;   /* only the owner writes it, except to end a pause */
     _Atomic uint8_t detours; /* anyone sets them, and the owner clears them */
@@ -36,7 +51,9 @@ struct recorder {
     struct trace_buffer trace;
 
     struct frame *frames; /* the first is the program's */
+    size_t floor;         /* while a coroutine runs, the number of frames that are not its own; else 0 */
     uint64_t unwound_at;
+    void *signal_stack;
     struct child_table known_keys; /* leads to flat nodes */
     struct child_table stand_ins;  /* leads to context and continued nodes */
     struct arena arena;
@@ -49,6 +66,7 @@ struct recorder {
     uint64_t thread_sequence;
     struct id_map user_ids;             /* the user adapter's */
     struct rewind_point *rewind_points; /* growable array */
+    struct blocking_call blocking;
     struct recorder *next_idle;
 };
 
@@ -79,6 +97,11 @@ void recorder_end_thread(struct recorder *recorder, uint64_t time);
 
 /* Ends recording on all threads, and waits for those that are in the runtime. */
 void recorders_stop(void);
+
+/* Keeps all threads out of the runtime until recorders_go_on; those that this delays record it as overhead. False if
+ * one is still in it after half a second. */
+bool recorders_hold(void);
+void recorders_go_on(void);
 
 /* Makes all threads ignore their events, or record again. The caller's recorder must not be acquired. */
 void recorders_pause(bool is_paused);
@@ -127,9 +150,14 @@ ALWAYS_INLINE struct recorder *recorder_acquire(void)
     return recorder_acquire_slowly();
 }
 
+/* In signals.c. */
+void deliver_deferred_signals(struct recorder *recorder) RUNTIME_API(deliver_deferred_signals);
+
 ALWAYS_INLINE void recorder_release(struct recorder *recorder)
 {
     set_state(recorder, RECORDER_FREE);
+    if (unlikely(detours_of(recorder) & DETOUR_SIGNAL))
+        deliver_deferred_signals(recorder);
 }
 
 ALWAYS_INLINE uint64_t read_clock(unsigned mode)
@@ -140,4 +168,10 @@ ALWAYS_INLINE uint64_t read_clock(unsigned mode)
 ALWAYS_INLINE uint64_t recorder_now(const struct recorder *recorder)
 {
     return read_clock(recorder->mode);
+}
+
+/* A jump out of a coroutine leaves the floor behind, above the top. */
+ALWAYS_INLINE bool is_in_coroutine(const struct recorder *recorder)
+{
+    return recorder->floor > 0 && recorder->frames + recorder->floor - 1 <= recorder->top;
 }

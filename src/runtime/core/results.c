@@ -1,48 +1,29 @@
 #include "runtime/core/results.h"
 
-#include <string.h>
-
 #include "base/containers.h"
 #include "base/files.h"
 #include "format/otf2/archive_writer.h"
 #include "format/piece/reader.h"
+#include "runtime/core/checkpoint.h"
 #include "runtime/core/directory.h"
 #include "runtime/core/process.h"
 #include "transport/measured_profile.h"
 #include "transport/merge.h"
 
-static void report(const struct error *error)
+static bool write_files(struct experiment *experiment, struct outputs outputs, size_t own_locations,
+                        const struct id_mapping *event_ids, const struct id_mapping *global_ids, struct error *error)
 {
-    print_diagnostic("rank %u: %s", process.transport.rank, error->message);
-}
-
-static void write_trace_definitions(const struct experiment *experiment, size_t own_locations,
-                                    const struct id_mapping *event_ids)
-{
-    struct error error;
-    if (!write_location_definitions(process.directory, experiment->profile.definitions.locations, own_locations,
-                                    event_ids, process.clock_offsets, &error))
-        report(&error);
-    if (process.transport.rank == 0 && !archive_write(process.directory, experiment, &error))
-        report(&error);
-}
-
-static void write_profile(struct experiment *experiment, size_t own_locations, const struct id_mapping *global_ids)
-{
-    struct error error;
     char *path = format_text("%s/%s.cubex", process.directory, process.settings.profile_base_name);
-    if (!write_measured_profile(&process.transport, path, experiment, own_locations, global_ids, &error))
-        report(&error);
+    bool written = !outputs.profile ||
+                   write_measured_profile(&process.transport, path, experiment, own_locations, global_ids, error);
     free(path);
-}
-
-/* Collective; true on rank 0 if it is true on any. */
-static bool on_any_rank(bool own)
-{
-    size_t size = sizeof own;
-    bool *all = transport_gather(&process.transport, &own, &size), any = memchr(all, true, size);
-    free(all);
-    return any;
+    if (!outputs.trace)
+        return written;
+    written = written && write_location_definitions(process.directory, experiment->profile.definitions.locations,
+                                                    own_locations, event_ids, process.clock_offsets, error);
+    /* The anchor tells that the trace is complete. */
+    return !transport_any(&process.transport, !written) &&
+           (process.transport.rank > 0 || archive_write(process.directory, experiment, error));
 }
 
 static void conclude(const struct experiment *experiment, bool has_flushed)
@@ -63,43 +44,32 @@ static void conclude(const struct experiment *experiment, bool has_flushed)
 
 void write_results(const struct byte_writer *piece, struct outputs outputs)
 {
+    const struct transport *transport = &process.transport;
     struct experiment experiment = {0};
     struct id_mapping event_ids, global_ids;
-    struct error error;
-    bool merged = piece_merge(&experiment, piece->bytes, piece->size, &event_ids, &error);
+    struct error error = {""};
+    bool is_done = piece_merge(&experiment, piece->bytes, piece->size, &event_ids, &error);
     size_t own_locations = arrlenu(experiment.profile.definitions.locations);
-    merged &= merge_experiments(&process.transport, &experiment, &global_ids, &error);
-
-    bool any_failed = on_any_rank(!merged);
-    size_t size = sizeof any_failed;
-    bool *verdict = transport_broadcast(&process.transport, &any_failed, &size);
-    if (*verdict) {
-        if (!merged)
-            report(&error);
-        write_own_piece(piece);
-    } else {
+    is_done &= merge_experiments(transport, &experiment, &global_ids, &error);
+    is_done = !transport_any(transport, !is_done);
+    if (is_done) {
         id_mapping_chain(&event_ids, &global_ids);
-        if (outputs.profile)
-            write_profile(&experiment, own_locations, &global_ids);
-        if (outputs.trace)
-            write_trace_definitions(&experiment, own_locations, &event_ids);
-        /* This also makes rank 0 wait for the others' files before it renames the directory. */
-        bool has_flushed = on_any_rank(process.has_flushed);
-        if (process.transport.rank == 0)
-            conclude(&experiment, has_flushed);
+        is_done = !transport_any(transport,
+                                 !write_files(&experiment, outputs, own_locations, &event_ids, &global_ids, &error));
     }
-    free(verdict);
+
+    if (is_done) {
+        checkpoints_end();
+        /* This also makes rank 0 wait until the pieces are gone, before it renames the directory. */
+        bool has_flushed = transport_any(transport, process.has_flushed);
+        if (transport->rank == 0)
+            conclude(&experiment, has_flushed);
+    } else {
+        if (*error.message)
+            print_diagnostic("rank %u: %s", transport->rank, error.message);
+        write_last_checkpoint("its normal end, but its results could not be written", IS_ENDING);
+    }
     id_mapping_free(&event_ids);
     id_mapping_free(&global_ids);
     experiment_free(&experiment);
-}
-
-void write_own_piece(const struct byte_writer *piece)
-{
-    struct error error;
-    char *path = format_text("%s/rank-%u.piece", process.directory, process.transport.rank);
-    if (write_file(path, piece->bytes, piece->size, &error))
-        error_format(&error, "its measurement could not be merged with the others', and is kept in %s", path);
-    report(&error);
-    free(path);
 }

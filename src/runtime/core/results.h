@@ -8,8 +8,5 @@ struct outputs {
     bool profile, trace;
 };
 
-/* Collective. */
+/* Collective. If anything cannot be written, each process leaves a checkpoint instead. */
 void write_results(const struct byte_writer *piece, struct outputs outputs);
-
-/* For a rank that ends without the others. */
-void write_own_piece(const struct byte_writer *piece);

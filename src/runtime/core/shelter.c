@@ -7,7 +7,7 @@
 #include "runtime/core/machine.h"
 #include "runtime/core/spin_lock.h"
 
-enum { LARGE_STACK_SIZE = 32 << 20 };
+enum { LARGE_STACK_SIZE = 32 << 20, LOCK_TRIES = 100, LOCK_PAUSE_NS = 1000000 };
 
 static struct spin_lock process_lock;
 static struct shelter lock_holder;
@@ -17,6 +17,9 @@ void shelter_enter(struct shelter *shelter)
     shelter->saved_errno = errno;
     sigset_t all;
     sigfillset(&all);
+    /* A blocked fault would end the process at once. */
+    sigdelset(&all, SIGSEGV);
+    sigdelset(&all, SIGBUS);
     pthread_sigmask(SIG_BLOCK, &all, &shelter->signal_mask);
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &shelter->cancel_state);
 }
@@ -34,6 +37,21 @@ void lock_process(void)
     shelter_enter(&shelter);
     spin_lock(&process_lock);
     lock_holder = shelter;
+}
+
+bool try_to_lock_process(void)
+{
+    struct shelter shelter;
+    shelter_enter(&shelter);
+    for (int tries = 0; tries < LOCK_TRIES; tries++) {
+        if (!atomic_exchange(&process_lock.is_held, true)) {
+            lock_holder = shelter;
+            return true;
+        }
+        nanosleep(&(struct timespec){0, LOCK_PAUSE_NS}, NULL);
+    }
+    shelter_leave(&shelter);
+    return false;
 }
 
 void unlock_process(void)

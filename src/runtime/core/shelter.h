@@ -10,7 +10,8 @@ struct shelter {
     int cancel_state, saved_errno;
 };
 
-/* In between, the thread gets no signals and cannot be cancelled, and afterwards errno is what it was. */
+/* In between, the thread gets no signals but memory faults, and cannot be cancelled, and afterwards errno is what it
+ * was. */
 void shelter_enter(struct shelter *shelter);
 void shelter_leave(const struct shelter *shelter);
 
@@ -18,6 +19,9 @@ void shelter_leave(const struct shelter *shelter);
  * may have interrupted malloc must not take it. */
 void lock_process(void) RUNTIME_API(lock_process);
 void unlock_process(void) RUNTIME_API(unlock_process);
+
+/* Gives up after a tenth of a second, since the holder may have crashed. */
+bool try_to_lock_process(void);
 
 /* With the lock held: runs the function on a large stack. libdw needs more than a thread or coroutine may have left. */
 void call_on_large_stack(void (*function)(void *), void *argument) RUNTIME_API(call_on_large_stack);

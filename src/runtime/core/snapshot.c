@@ -1,9 +1,13 @@
 #include "runtime/core/snapshot.h"
 
+#include "format/piece/state.h"
 #include "format/piece/writer.h"
 #include "runtime/core/metrics.h"
 #include "runtime/core/process.h"
-#include "runtime/core/recorder.h"
+
+enum { NAMES_IN_POSITION = 8 };
+
+void (*put_awaited_messages)(struct byte_writer *piece, const struct recorder *recorder, awaited_message_writer *put);
 
 /* Calls `put` on each item of a chain, oldest first. */
 static void put_chain(struct byte_writer *piece, struct chain *chain, size_t link_offset,
@@ -46,34 +50,85 @@ static void put_location(struct byte_writer *piece, void *item)
 
 static uint32_t next_path_id;
 
-/* A node without visits gets its path only when a descendant has some. */
-static uint32_t put_path(struct byte_writer *piece, struct node *node)
+static uint32_t path_of(struct byte_writer *piece, struct node *node);
+
+static uint32_t put_path(struct byte_writer *piece, const struct node *node)
 {
-    if (node->path_id != NO_ID)
-        return node->path_id;
-    uint32_t parent = node->parent ? put_path(piece, node->parent) : NO_ID;
-    if (node->kind == NODE_CONTINUED)
-        return node->path_id = parent;
+    uint32_t parent = node->parent ? path_of(piece, node->parent) : NO_ID;
     const struct measured_region *region = node->is_collapsed ? builtin_regions.collapse : node->region;
-    piece_put_path(piece, (struct call_path){parent, region->link.id}, node->variant ? node->variant->parameters : NULL,
-                   node->variant ? node->variant->instance : 0);
-    return node->path_id = next_path_id++;
+    struct node_variant variant = node->variant ? *node->variant : (struct node_variant){0};
+    piece_put_path(piece, (struct call_path){parent, region->link.id}, variant.parameters, variant.instance);
+    return next_path_id++;
 }
 
+static uint32_t path_of(struct byte_writer *piece, struct node *node)
+{
+    if (node->path_id == NO_ID)
+        node->path_id = node->kind == NODE_CONTINUED ? path_of(piece, node->parent) : put_path(piece, node);
+    return node->path_id;
+}
+
+static void put_values(struct byte_writer *piece, const struct node *node, struct raw_values values)
+{
+    piece_put_values(piece, node->location, !node->parent || node->parent->kind == NODE_VISITED, &values);
+}
+
+/* Nodes come parents first. One that was never entered, or only as its variants, gets no path. */
 static void put_node(struct byte_writer *piece, void *item)
 {
     struct node *node = item;
     node->path_id = NO_ID;
-    bool is_root = node->link.id == 0;
-    if (node->kind != NODE_VISITED || (node->visits == 0 && node->time == 0 && !is_root))
+    bool has_values = node->visits || node->time || node->custom_values || node->has_callees;
+    if (node->kind != NODE_VISITED || !has_values)
         return;
-    put_path(piece, node);
-    struct raw_values values = {node->visits, node->time, node->min_time, node->max_time,
-                                node->has_volumes ? node->volumes : NULL};
-    piece_put_values(piece, node->location, is_root || node->parent->kind == NODE_VISITED, &values);
+    path_of(piece, node);
+    put_values(piece, node,
+               (struct raw_values){node->visits, node->time, node->max_time ? node->min_time : 0, node->max_time,
+                                   node->has_volumes ? node->volumes : NULL});
     for (uint32_t metric = 0; metric < custom_value_count(node); metric++)
         if (node->custom_values[metric].count)
             piece_put_custom_value(piece, metric, node->custom_values[metric]);
+}
+
+static void put_open_frames(struct byte_writer *piece, const struct recorder *recorder, uint64_t now)
+{
+    for (const struct frame *frame = recorder->frames; frame <= recorder->top; frame++) {
+        const struct node *node = frame->node;
+        if (node->kind != NODE_VISITED)
+            continue;
+        uint64_t time = now > frame->entered ? now - frame->entered : 0;
+        put_path(piece, node);
+        /* Its volumes are out already if it has other values. */
+        put_values(piece, node,
+                   (struct raw_values){1, time, time, time,
+                                       node->has_volumes && node->path_id == NO_ID ? node->volumes : NULL});
+    }
+}
+
+static void put_thread_state(struct byte_writer *piece, void *item)
+{
+    struct recorder *recorder = item;
+    trace_put_state(piece, &recorder->trace, recorder->link.id);
+    const char *names[NAMES_IN_POSITION];
+    size_t first = NAMES_IN_POSITION;
+    for (const struct frame *frame = recorder->top; frame > recorder->frames && first > 0; frame--)
+        if (frame->node->kind == NODE_VISITED || frame->node->kind == NODE_FLAT) {
+            first--;
+            names[first] = first == 0 && frame > recorder->frames + 1 ? "..." : frame->node->region->region.name;
+        }
+    piece_put_position(piece, names + first, NAMES_IN_POSITION - first);
+    if (put_awaited_messages)
+        put_awaited_messages(piece, recorder, piece_put_awaited);
+}
+
+static void put_state(struct byte_writer *piece, const char *ending, uint64_t ticks_per_second, uint64_t now)
+{
+    piece_put_process_state(
+        piece, &(struct process_state){process.transport.rank, process.transport.size, process.settings.profiling,
+                                       process.settings.tracing, process.settings.profile_base_name,
+                                       process.end_time && !*ending ? "its normal end" : ending, ticks_per_second,
+                                       process.begin_time, now, process.clock_offsets[0]});
+    put_chain(piece, &all_recorders, offsetof(struct recorder, link), put_thread_state);
 }
 
 static void put_system(struct byte_writer *piece)
@@ -87,12 +142,16 @@ static void put_system(struct byte_writer *piece)
     put_chain(piece, &all_recorders, offsetof(struct recorder, link), put_location);
 }
 
-void take_snapshot(struct byte_writer *piece, uint64_t begin, uint64_t end)
+void take_snapshot(struct byte_writer *piece, const char *ending)
 {
+    uint64_t now = process.end_time ? process.end_time : clock_now(), ticks_per_second = clock_ticks_per_second();
+    struct clock_offset offsets[2] = {process.clock_offsets[0], process.clock_offsets[1]};
+    if (offsets[1].time == 0)
+        offsets[1] = (struct clock_offset){offsets[0].time + 1, offsets[0].offset};
     piece_begin(piece);
-    piece_put_summary(piece, &(struct run_summary){.ticks_per_second = clock_ticks_per_second(),
-                                                   .first_time = apply_clock_offsets(process.clock_offsets, begin),
-                                                   .last_time = apply_clock_offsets(process.clock_offsets, end),
+    piece_put_summary(piece, &(struct run_summary){.ticks_per_second = ticks_per_second,
+                                                   .first_time = apply_clock_offsets(offsets, process.begin_time),
+                                                   .last_time = apply_clock_offsets(offsets, now),
                                                    .start_date = clock_start_date(),
                                                    .has_reused_locations = process.has_reused_locations,
                                                    .has_gaps = process.has_gaps});
@@ -105,5 +164,10 @@ void take_snapshot(struct byte_writer *piece, uint64_t begin, uint64_t end)
     put_chain(piece, &all_metrics, offsetof(struct defined_metric, link), put_metric);
     next_path_id = 0;
     put_chain(piece, &all_nodes, offsetof(struct node, link), put_node);
+    for_each_linked (struct recorder, recorder, &all_recorders)
+        if (process.settings.profiling)
+            put_open_frames(piece, recorder, now);
+    if (ending)
+        put_state(piece, ending, ticks_per_second, now);
     piece_end(piece);
 }

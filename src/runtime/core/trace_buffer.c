@@ -1,5 +1,6 @@
 #include "runtime/core/trace_buffer.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -10,6 +11,8 @@
 #include "base/files.h"
 #include "base/pages.h"
 #include "format/otf2/archive_writer.h"
+#include "format/otf2/repair.h"
+#include "runtime/core/clock.h"
 #include "runtime/core/process.h"
 #include "runtime/core/shelter.h"
 #include "runtime/core/spin_lock.h"
@@ -20,7 +23,7 @@ struct chunk {
     _Alignas(64) uint8_t bytes[EVENT_CHUNK_SIZE];
     struct chunk *next;
     size_t size;
-    uint64_t last_event;
+    uint64_t last_event, last_time;
 };
 
 static struct {
@@ -87,6 +90,7 @@ static void end_chunk(struct trace_buffer *trace, bool pad)
     encode_chunk_header(chunk->bytes, trace->events_before_chunk + 1, trace->event_count);
     chunk->size = (size_t)(trace->next - chunk->bytes);
     chunk->last_event = trace->event_count;
+    chunk->last_time = trace->last_time;
     if (pad)
         memset(trace->next, RECORD_END_OF_CHUNK, EVENT_CHUNK_SIZE - chunk->size);
 }
@@ -110,44 +114,78 @@ bool trace_extend(struct trace_buffer *trace)
     return true;
 }
 
+static char *final_path(char path[PATH_MAX], const struct trace_buffer *trace)
+{
+    snprintf(path, PATH_MAX, "%s/" TRACE_NAME "/%" PRIu64 ".evt", process.directory, trace_id(trace->location));
+    return path;
+}
+
 /* The file is open only while we write, so that the program cannot close it or run out of descriptors because of it. */
 static int open_file(struct trace_buffer *trace)
 {
     char provisional[PATH_MAX], final[PATH_MAX];
-    const char *directory = atomic_load(&process.directory);
+    bool has_directory = process.directory;
     snprintf(provisional, sizeof provisional, "%s%u.evt", process.provisional_prefix, trace->location);
-    if (directory)
-        snprintf(final, sizeof final, "%s/" TRACE_NAME "/%" PRIu64 ".evt", directory, trace_id(trace->location));
-    if (directory && trace->file_is_provisional && rename(provisional, final) != 0)
+    if (has_directory && trace->file_is_provisional && rename(provisional, final_path(final, trace)) != 0)
         return -1;
-    trace->file_is_provisional = !directory;
-    int flags = O_WRONLY | O_CLOEXEC | (trace->has_file ? 0 : O_CREAT | O_TRUNC);
-    trace->has_file = true;
-    return open(directory ? final : provisional, flags, 0666);
+    trace->file_is_provisional = !has_directory;
+    return open(has_directory ? final_path(final, trace) : provisional, O_WRONLY | O_CLOEXEC | O_CREAT, 0666);
+}
+
+/* Leaves room below the limit on a file's size for the events that end a broken trace. */
+static bool write_chunk(int file, const struct chunk *chunk, uint64_t index, bool is_last)
+{
+    errno = EFBIG;
+    return (index + 2) * EVENT_CHUNK_SIZE <= file_size_limit() &&
+           lseek(file, (off_t)(index * EVENT_CHUNK_SIZE), SEEK_SET) >= 0 &&
+           write_all(file, chunk->bytes, is_last ? chunk->size : EVENT_CHUNK_SIZE);
 }
 
 static void give_up(struct trace_buffer *trace)
 {
-    if (!trace->is_broken)
-        print_diagnostic("rank %u: cannot write the trace of thread %u: %m. It ends after %" PRIu64
-                         " events; the program and its profile go on.",
-                         process.transport.rank, trace->location, trace->stored_events);
-    trace->is_broken = true;
+    int cause = errno;
+    uint64_t ticks = trace->stored_time > process.begin_time ? trace->stored_time - process.begin_time : 0;
+    uint64_t milliseconds = ticks / (clock_ticks_per_second() / 1000);
+    print_diagnostic("rank %u: cannot write the trace of thread %u: %s. It stops at %" PRIu64 ".%03" PRIu64
+                     " s; the program and its profile go on. Free some space, or filter.",
+                     process.transport.rank, trace->location, strerrordesc_np(cause), milliseconds / 1000,
+                     milliseconds % 1000);
+    trace->is_broken = process.has_gaps = true;
 }
 
-static void write_chunks(struct trace_buffer *trace, int file, bool is_end)
+static void write_chunks(struct trace_buffer *trace, const struct chunk *end, bool ends_file)
 {
-    if (!trace->is_broken && (file < 0 || lseek(file, (off_t)trace->file_size, SEEK_SET) < 0))
-        give_up(trace);
-    for (struct chunk *chunk = trace->first; chunk && !trace->is_broken; chunk = chunk->next) {
-        if (write_all(file, chunk->bytes, is_end && !chunk->next ? chunk->size : EVENT_CHUNK_SIZE)) {
+    if (trace->is_broken)
+        return;
+    int file = open_file(trace);
+    bool is_written = file >= 0;
+    for (const struct chunk *chunk = trace->first; chunk != end && is_written; chunk = chunk->next) {
+        is_written = write_chunk(file, chunk, trace->stored_chunks, ends_file && !chunk->next);
+        if (is_written) {
+            trace->stored_chunks++;
             trace->stored_events = chunk->last_event;
-            trace->stored_end = trace->file_size + chunk->size;
-            trace->file_size += EVENT_CHUNK_SIZE;
-        } else {
-            give_up(trace);
+            trace->stored_time = chunk->last_time;
         }
     }
+    if (!is_written)
+        give_up(trace);
+    if (file >= 0 && close(file) != 0 && is_written)
+        give_up(trace);
+}
+
+void trace_store_full_chunks(struct trace_buffer *trace)
+{
+    if (trace->is_closed || (trace->first == trace->current && !trace->file_is_provisional))
+        return;
+    write_chunks(trace, trace->current, false);
+    if (trace->first == trace->current)
+        return;
+    struct chunk *full = trace->first, *last_full = full;
+    while (last_full->next != trace->current)
+        last_full = last_full->next;
+    last_full->next = NULL;
+    trace->first = trace->current;
+    return_chunks(full);
 }
 
 void trace_flush(struct trace_buffer *trace)
@@ -155,10 +193,7 @@ void trace_flush(struct trace_buffer *trace)
     struct shelter shelter;
     shelter_enter(&shelter);
     end_chunk(trace, true);
-    int file = trace->is_broken ? -1 : open_file(trace);
-    write_chunks(trace, file, false);
-    if (file >= 0 && close(file) != 0)
-        give_up(trace);
+    write_chunks(trace, NULL, false);
     trace->flush_count++;
     return_chunks(trace->first->next);
     begin_chunk(trace, trace->first);
@@ -175,22 +210,35 @@ bool trace_rewind(struct trace_buffer *trace, const struct trace_buffer *then)
     return true;
 }
 
-/* The end mark goes behind the last chunk that is whole, which also makes a broken file readable. */
-static bool write_end_mark(const struct trace_buffer *trace, int file)
+void trace_put_state(struct byte_writer *piece, struct trace_buffer *trace, uint32_t index)
 {
-    uint8_t bytes[CHUNK_HEADER_SIZE + END_OF_FILE_SIZE + sizeof(uint64_t)];
-    uint8_t *end = encode_end_of_file(trace->stored_end ? bytes : encode_chunk_header(bytes, 1, 0));
-    return ftruncate(file, (off_t)trace->stored_end) == 0 && lseek(file, 0, SEEK_END) >= 0 &&
-           write_all(file, bytes, (size_t)(end - bytes));
+    piece_put_thread_state(piece, &(struct thread_state){index, .trace_is_closed = trace->is_closed,
+                                                         .trace_is_broken = trace->is_broken,
+                                                         .stored_chunks = trace->stored_chunks});
+    if (!trace->current || trace->is_closed || trace->is_broken)
+        return;
+    end_chunk(trace, false);
+    for (const struct chunk *chunk = trace->first; chunk; chunk = chunk->next)
+        if (chunk->size > CHUNK_HEADER_SIZE)
+            piece_put_chunk(piece, (struct chunk_copy){chunk->bytes, chunk->size});
 }
 
 void trace_close(struct trace_buffer *trace)
 {
+    trace->next = encode_end_of_file(trace->next);
     end_chunk(trace, false);
-    int file = open_file(trace);
-    write_chunks(trace, file, true);
-    if (file >= 0 && !write_end_mark(trace, file))
-        give_up(trace);
-    if (file >= 0 && close(file) != 0)
-        give_up(trace);
+    write_chunks(trace, NULL, true);
+    trace->is_closed = !trace->is_broken;
+}
+
+void trace_close_broken(struct trace_buffer *trace)
+{
+    char path[PATH_MAX];
+    struct repaired_events repaired;
+    struct error error;
+    struct thread_state state = {.trace_is_broken = true, .stored_chunks = trace->stored_chunks};
+    trace->is_closed = repair_event_file(final_path(path, trace), &state, 0, &repaired, &error);
+    trace->stored_events = repaired.count;
+    if (!trace->is_closed)
+        print_diagnostic("rank %u: %s", process.transport.rank, error.message);
 }

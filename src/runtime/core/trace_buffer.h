@@ -2,6 +2,7 @@
  * owning thread calls these, or whoever has stopped it. */
 #pragma once
 
+#include "base/byte_stream.h"
 #include "format/otf2/encoder.h"
 
 struct trace_buffer {
@@ -11,10 +12,11 @@ struct trace_buffer {
     struct chunk *first, *current;
     uint64_t events_before_chunk;
     uint32_t location;
-    bool has_file, file_is_provisional; /* it has no rank or experiment directory to be named by yet */
-    bool is_broken;                     /* a write has failed, and what follows is discarded */
-    uint64_t flush_count, file_size;
-    uint64_t stored_events, stored_end; /* in the file, up to the last whole chunk */
+    bool file_is_provisional; /* it has no rank or experiment directory to be named by yet */
+    bool is_broken;           /* a write has failed, and what follows is discarded */
+    bool is_closed;
+    uint64_t flush_count;
+    uint64_t stored_chunks, stored_events, stored_time;
 };
 
 void trace_pool_start(uint64_t total_memory);
@@ -31,5 +33,14 @@ void trace_flush(struct trace_buffer *trace);
 /* Discards what was recorded since `then` was copied from the buffer. False if some of it has been written out. */
 bool trace_rewind(struct trace_buffer *trace, const struct trace_buffer *then);
 
-/* Completes the file; `stored_events` says what it holds. */
+/* For a checkpoint: writes out all chunks but the present one. */
+void trace_store_full_chunks(struct trace_buffer *trace);
+
+/* Puts a thread's state into a piece, with the chunks that are in memory. */
+void trace_put_state(struct byte_writer *piece, struct trace_buffer *trace, uint32_t index);
+
+/* Completes the file, after which `stored_events` says what it holds. If that fails, the trace is broken. */
 void trace_close(struct trace_buffer *trace);
+
+/* Ends a broken trace cleanly after the last chunk that it could store. Not for signal handlers. */
+void trace_close_broken(struct trace_buffer *trace);

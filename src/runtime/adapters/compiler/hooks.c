@@ -43,7 +43,9 @@ ALWAYS_INLINE bool try_hook(unsigned mode, bool enters, uintptr_t site, const ui
     set_state(recorder, RECORDER_BUSY);
     bool done = likely(!detours_of(recorder)) &&
                 (enters ? try_enter(recorder, mode, site, slot) : try_leave(recorder, mode, slot));
-    recorder_release(recorder);
+    set_state(recorder, RECORDER_FREE);
+    if (unlikely(detours_of(recorder) & DETOUR_SIGNAL) && done)
+        call_preserving_registers(hook_was_interrupted, NULL);
     return done;
 }
 

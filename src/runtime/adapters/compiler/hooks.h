@@ -13,3 +13,6 @@ void leave_function_slowly(uintptr_t site, const uintptr_t *slot, bool may_patch
 /* The same for GCC's hooks, from the stack pointer that they were called with. */
 void enter_hook_slowly(const uintptr_t *stack);
 void leave_hook_slowly(const uintptr_t *stack);
+
+/* After a fast path during which a signal has arrived. */
+void hook_was_interrupted(const uintptr_t *stack);

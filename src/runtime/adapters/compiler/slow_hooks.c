@@ -5,19 +5,18 @@
 #include "runtime/adapters/compiler/hooks.h"
 #include "runtime/adapters/compiler/patch.h"
 #include "runtime/core/events.h"
-#include "runtime/core/machine.h"
 #include "runtime/core/measurement.h"
 #include "runtime/core/modules.h"
 #include "runtime/core/process.h"
+#include "runtime/core/signals.h"
 
 /* Reading symbols calls malloc, which a signal may have interrupted, and which the program may implement itself. */
-static bool may_read_symbols(const struct recorder *recorder, const uintptr_t *slot)
+static bool may_read_symbols(const struct recorder *recorder)
 {
     for (const struct frame *frame = recorder->top; frame > recorder->frames; frame--)
-        if (frame->node->region->is_allocator ||
-            (frame->slot != lasting_slot && returns_from_signal(frame->return_address)))
+        if (frame->node->region->is_allocator)
             return false;
-    return !returns_from_signal(*slot);
+    return !is_in_signal_handler();
 }
 
 /* With a static chain, as in a Fortran contained procedure, GCC wraps the hook in push and pop %r10. */
@@ -42,7 +41,7 @@ void enter_function_slowly(uintptr_t site, const uintptr_t *slot, unsigned tag)
     if (recorder) {
         settle_frames(recorder, slot);
         bool is_known = find_child(&recorder->known_keys, site) != CHILD_UNKNOWN;
-        region_resolver *resolve = is_known || may_read_symbols(recorder, slot) ? find_or_patch : defer_function_region;
+        region_resolver *resolve = is_known || may_read_symbols(recorder) ? find_or_patch : defer_function_region;
         struct node *node = find_callee(recorder, slot, site, tag, resolve);
         if (node)
             enter_node(recorder, node, slot, recorder_now(recorder));
@@ -58,8 +57,7 @@ void leave_function_slowly(uintptr_t site, const uintptr_t *slot, bool may_patch
     if (recorder) {
         if (return_to_frame(recorder, slot))
             leave_top_frame(recorder, recorder_now(recorder));
-        else if (may_patch && find_child(&recorder->known_keys, site) == CHILD_UNKNOWN &&
-                 may_read_symbols(recorder, slot))
+        else if (may_patch && find_child(&recorder->known_keys, site) == CHILD_UNKNOWN && may_read_symbols(recorder))
             remember_key(recorder, site, 0, find_or_patch);
         recorder_release(recorder);
     }
@@ -75,6 +73,12 @@ void enter_hook_slowly(const uintptr_t *stack)
 void leave_hook_slowly(const uintptr_t *stack)
 {
     leave_function_slowly(stack[0], stack + 1, true);
+}
+
+void hook_was_interrupted(const uintptr_t *stack)
+{
+    (void)stack;
+    deliver_deferred_signals(current_recorder);
 }
 
 void partitur_attach(struct hooks *hooks, int argc, char **argv, char **environment)

@@ -5,11 +5,7 @@
 
 #include "base/files.h"
 #include "base/patterns.h"
-#include "runtime/adapters/interposition.h"
-
-/* A key is the call site, with the function above the bits of any address. */
-enum { FUNCTION_SHIFT = 48 };
-#define SITE_MASK (((uintptr_t)1 << FUNCTION_SHIFT) - 1)
+#include "runtime/core/interposition.h"
 
 _Atomic(void *) real_functions[FUNCTION_COUNT];
 bool calls_may_overlap;
@@ -66,8 +62,8 @@ static bool is_called_by_program(enum function function, uintptr_t site)
 static struct measured_region *resolve_call(struct recorder *recorder, uintptr_t key)
 {
     static _Atomic(struct measured_region *) regions[FUNCTION_COUNT];
-    enum function function = key >> FUNCTION_SHIFT;
-    if (!is_called_by_program(function, key & SITE_MASK))
+    enum function function = key_kind(key) - FIRST_MPI_KIND;
+    if (!is_called_by_program(function, key_site(key)))
         return NULL;
     if (!regions[function])
         regions[function] =
@@ -80,7 +76,7 @@ static struct measured_region *resolve_call(struct recorder *recorder, uintptr_t
 
 static uintptr_t call_key(enum function function, const uintptr_t *slot)
 {
-    return (uintptr_t)function << FUNCTION_SHIFT | *slot;
+    return site_key(FIRST_MPI_KIND + function, *slot);
 }
 
 bool is_program_call(enum function function, const uintptr_t *slot)

@@ -7,6 +7,9 @@
 #define ASSEMBLED_SERIAL ((uint64_t)1 << 63)
 #define UNKNOWN_ORIGIN_SERIAL UINT64_MAX
 
+/* Translating ranks takes some libraries quadratic time. */
+enum { MOST_NAMED_PEERS = 1024 };
+
 struct handle_table comms;
 static struct spin_lock group_lock;
 static struct id_map group_ids;
@@ -103,7 +106,7 @@ static bool describe(MPI_Comm handle, struct comm *comm)
     int is_inter = false;
     if (handle == MPI_COMM_NULL || !handle || PMPI_Comm_test_inter(handle, &is_inter) != MPI_SUCCESS)
         return false;
-    *comm = (struct comm){.id = NO_ID, .is_inter = is_inter};
+    *comm = (struct comm){.id = NO_ID, .is_inter = is_inter, .peer_group = NO_ID};
     PMPI_Comm_rank(handle, &comm->rank);
     PMPI_Comm_size(handle, &comm->size);
     comm->peers = comm->size;
@@ -137,6 +140,10 @@ static struct comm *new_comm(const struct call *call, MPI_Comm handle, struct co
     struct comm comm;
     if (!describe(handle, &comm))
         return NULL;
+    if (handle == MPI_COMM_WORLD)
+        comm.peer_group = WORLD_ORDER;
+    else if (comm.peers <= MOST_NAMED_PEERS)
+        comm.peer_group = define_group_of(handle, comm.is_inter ? PMPI_Comm_remote_group : PMPI_Comm_group);
     if (process.settings.tracing && find_groups(handle, comm.is_inter, &definition)) {
         if (definition.serial & ASSEMBLED_SERIAL && definition.serial != UNKNOWN_ORIGIN_SERIAL)
             definition.serial = next_assembled_serial(definition);
@@ -153,7 +160,7 @@ struct comm *meet_comm(MPI_Comm handle)
 void define_predefined_communicators(void)
 {
     new_comm(NULL, MPI_COMM_WORLD, (struct communicator){"MPI_COMM_WORLD", .parent = NO_ID});
-    struct comm self = {.id = NO_ID, .size = 1, .peers = 1};
+    struct comm self = {.id = NO_ID, .size = 1, .peers = 1, .peer_group = NO_ID};
     if (process.settings.tracing) {
         lock_process();
         uint32_t group = intern_group(&process.definitions, (struct group){PARADIGM_MPI, .is_self = true});
@@ -163,12 +170,22 @@ void define_predefined_communicators(void)
     add_comm(NULL, MPI_COMM_SELF, self);
 }
 
+uint32_t world_rank_of(uintptr_t comm_key, int peer)
+{
+    uint32_t index = id_map_get(&comms.indices, comm_key);
+    const struct comm *comm = index == NO_ID ? NULL : (const struct comm *)comms.entries[index];
+    if (!comm || peer < 0 || peer >= comm->peers || comm->peer_group == NO_ID)
+        return NO_ID;
+    return comm->peer_group == WORLD_ORDER ? (uint32_t)peer
+                                           : (uint32_t)process.definitions.groups[comm->peer_group].members[peer];
+}
+
 void comm_duplicated(const struct call *call, MPI_Comm parent_handle, MPI_Comm copy)
 {
     struct comm *parent = find_comm(parent_handle);
     if (!parent)
         return;
-    struct comm comm = {.id = NO_ID, parent->rank, parent->size, parent->peers, parent->is_inter};
+    struct comm comm = {.id = NO_ID, parent->rank, parent->size, parent->peers, parent->is_inter, parent->peer_group};
     struct communicator definition = {.parent = parent->id, .serial = ++parent->creations};
     if (parent->id != NO_ID) {
         lock_process();

@@ -6,12 +6,15 @@
 
 #include "runtime/adapters/mpi/handles.h"
 
+#define WORLD_ORDER (NO_ID - 1)
+
 struct comm {
     struct handle_entry entry;
     uint32_t id; /* in the trace; NO_ID without one, or if it reaches into another job */
     int rank, size;
     int peers; /* the size of the group that ranks in calls refer to */
     bool is_inter;
+    uint32_t peer_group; /* WORLD_ORDER, or NO_ID if it is not known */
     uint32_t creations;
 };
 
@@ -43,6 +46,9 @@ ALWAYS_INLINE uint32_t traced_comm_id(MPI_Comm handle)
     const struct comm *comm = process.settings.tracing ? find_comm(handle) : NULL;
     return comm ? comm->id : NO_ID;
 }
+
+/* Async-signal-safe while the recorders are held. NO_ID if it is not known, or a wildcard. */
+uint32_t world_rank_of(uintptr_t comm_key, int peer);
 
 /* Does not look at the copy, which MPI_Comm_idup has not finished yet. */
 void comm_duplicated(const struct call *call, MPI_Comm parent, MPI_Comm copy);

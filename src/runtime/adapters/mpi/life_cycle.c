@@ -5,9 +5,11 @@
 #include <unistd.h>
 
 #include "runtime/adapters/mpi/attributes.h"
+#include "runtime/adapters/mpi/blocking.h"
 #include "runtime/adapters/mpi/communicators.h"
 #include "runtime/adapters/mpi/completion.h"
 #include "runtime/core/measurement.h"
+#include "runtime/core/snapshot.h"
 #include "transport/mpi/mpi_transport.h"
 
 const bool expects_mpi = true;
@@ -128,7 +130,7 @@ bool finalize_is_deferred(void)
 }
 
 /* The child of a vfork shares our memory, and has run no fork handler. */
-void finish_if_finalized(void)
+static void finish_if_finalized(void)
 {
     if (rank_process == getpid() && !measurement_is_over())
         finish_if_done();
@@ -152,4 +154,6 @@ static void finish_with_or_without_others(int status, void *unused)
 __attribute__((constructor)) static void wait_for_last_destructor(void)
 {
     on_exit(finish_with_or_without_others, NULL);
+    put_awaited_messages = put_awaited;
+    before_sudden_exit = finish_if_finalized;
 }

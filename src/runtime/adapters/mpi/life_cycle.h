@@ -13,8 +13,5 @@ void session_ends(void);
 int defer_finalize(void);
 bool finalize_is_deferred(void);
 
-/* For when the process is about to end at once. Does nothing before MPI_Finalize, or in a child. */
-void finish_if_finalized(void);
-
 /* The buffer must be detached while it still exists. */
 void note_send_buffer(bool is_attached);

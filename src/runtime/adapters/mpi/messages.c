@@ -23,6 +23,7 @@ static struct request request_for(enum request_kind kind, const struct message *
     return (struct request){.sent = kind == REQUEST_SEND ? message->bytes : 0,
                             .received = kind == REQUEST_SEND ? 0 : message->bytes,
                             .object = traced_comm_id(message->comm),
+                            .comm = HANDLE_KEY(message->comm),
                             .peer = (uint32_t)message->peer,
                             .tag = (uint32_t)message->tag,
                             .kind = kind};
@@ -45,10 +46,11 @@ void record_matched_irecv(const struct call *call, uint32_t comm_id, const MPI_R
     start_request(call, handle, &(struct request){.object = comm_id, .kind = REQUEST_RECEIVE});
 }
 
-void record_irecv(const struct call *call, int peer, MPI_Comm comm, const MPI_Request *handle)
+void record_irecv(const struct call *call, const struct message *message, const MPI_Request *handle)
 {
-    if (peer != MPI_PROC_NULL)
-        record_matched_irecv(call, traced_comm_id(comm), handle);
+    struct request request = request_for(REQUEST_RECEIVE, message);
+    if (message->peer != MPI_PROC_NULL)
+        start_request(call, handle, &request);
     else
         note_empty_request(handle);
 }

@@ -41,7 +41,7 @@ ALWAYS_INLINE void record_receive(const struct call *call, MPI_Comm comm, const 
 }
 
 void record_isend(const struct call *call, const struct message *message, const MPI_Request *handle);
-void record_irecv(const struct call *call, int peer, MPI_Comm comm, const MPI_Request *handle);
+void record_irecv(const struct call *call, const struct message *message, const MPI_Request *handle);
 void record_matched_irecv(const struct call *call, uint32_t comm_id, const MPI_Request *handle);
 void record_isendrecv(const struct call *call, const struct message *out, const struct message *in,
                       const MPI_Request *handle);

@@ -10,6 +10,7 @@ struct request {
     uint64_t id;      /* in the trace */
     uint64_t send_id; /* of a send that completes together with this receive, or 0 */
     uint64_t sent, received;
+    uintptr_t comm;  /* the key of a message's communicator, or 0 */
     uint32_t object; /* the communicator, window or open file in the trace, or NO_ID */
     uint32_t peer;   /* or root */
     uint32_t tag;    /* or collective operation */

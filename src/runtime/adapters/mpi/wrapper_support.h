@@ -1,14 +1,16 @@
 /* All that the generated wrappers use. */
 #pragma once
 
-#include "runtime/adapters/interposition.h"
 #include "runtime/adapters/mpi/attributes.h"
+#include "runtime/adapters/mpi/blocking.h"
 #include "runtime/adapters/mpi/collectives.h"
 #include "runtime/adapters/mpi/completion.h"
 #include "runtime/adapters/mpi/files.h"
 #include "runtime/adapters/mpi/life_cycle.h"
 #include "runtime/adapters/mpi/messages.h"
 #include "runtime/adapters/mpi/windows.h"
+#include "runtime/core/checkpoint.h"
+#include "runtime/core/interposition.h"
 #include "runtime/core/measurement.h"
 
 /* None of these takes more than six arguments, all by reference. Passing on more does no harm. */

@@ -4,6 +4,7 @@
 #include "runtime/core/measurement.h"
 #include "runtime/core/process.h"
 #include "runtime/core/shelter.h"
+#include "runtime/core/signals.h"
 
 /* The places of all teams of up to some size. It is replaced by a larger copy, and old ones stay valid. */
 struct roster {
@@ -49,15 +50,28 @@ static void leave_region(struct membership *member, uint64_t time)
     member->is_open = false;
 }
 
-/* Regions that are still running end now, the inner ones first. */
-static void end_open_regions(uint64_t now)
+static void end_finished_regions(void)
 {
     for_each_linked (struct crew, crew, &all_crews) {
         const struct roster *roster = crew->roster;
         for (uint32_t number = 1; number < roster->size; number++) {
             struct membership *member = roster->places[number].member;
+            if (member->is_open && member->ended_at > member->began_at)
+                leave_region(member, member->ended_at);
+        }
+    }
+}
+
+/* Regions that are still running end now, the inner ones first. */
+static void end_open_regions(uint64_t now)
+{
+    end_finished_regions();
+    for_each_linked (struct crew, crew, &all_crews) {
+        const struct roster *roster = crew->roster;
+        for (uint32_t number = 1; number < roster->size; number++) {
+            struct membership *member = roster->places[number].member;
             if (member->is_open)
-                leave_region(member, member->ended_at > member->began_at ? member->ended_at : now);
+                leave_region(member, now);
         }
         if (crew->master->is_open) {
             leave_region(crew->master, now);
@@ -68,7 +82,7 @@ static void end_open_regions(uint64_t now)
 
 static struct crew *new_crew(struct recorder *recorder, struct membership *outer)
 {
-    static struct finisher finisher = {end_open_regions};
+    static struct finisher finisher = {end_open_regions, end_finished_regions};
     measurement_add_finisher(&finisher);
     struct crew *crew = allocate(1, sizeof *crew);
     struct roster *roster = allocate(1, sizeof *roster + sizeof *roster->places);
@@ -160,6 +174,7 @@ void member_begins(const struct team *team, uint32_t thread_number, uint32_t siz
     if (!recorder)
         return;
     if (thread_number > 0) {
+        use_signal_stack(recorder);
         if (member->is_open)
             leave_region(member, member->ended_at);
         enter_context(recorder, continued_node(recorder, team->origin));

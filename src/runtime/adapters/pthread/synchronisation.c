@@ -2,8 +2,8 @@
 #include <errno.h>
 #include <pthread.h>
 
-#include "runtime/adapters/interposition.h"
 #include "runtime/adapters/pthread/calls.h"
+#include "runtime/core/interposition.h"
 #include "runtime/core/locks.h"
 
 /* What a call does with a lock. Readers share theirs, which the trace's lock events cannot say. */

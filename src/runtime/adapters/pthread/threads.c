@@ -2,8 +2,8 @@
 #include <pthread.h>
 
 #include "base/containers.h"
-#include "runtime/adapters/interposition.h"
 #include "runtime/adapters/pthread/calls.h"
+#include "runtime/core/interposition.h"
 #include "runtime/core/process.h"
 #include "runtime/core/shelter.h"
 

@@ -1,6 +1,6 @@
 /* libgomp's entry points for mutual exclusion. */
-#include "runtime/adapters/interposition.h"
 #include "runtime/adapters/openmp/mutexes.h"
+#include "runtime/core/interposition.h"
 #include "runtime/core/process.h"
 
 static const char unnamed_critical;

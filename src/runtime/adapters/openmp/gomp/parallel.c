@@ -1,6 +1,6 @@
 /* libgomp's entry points for parallel regions. */
-#include "runtime/adapters/interposition.h"
 #include "runtime/adapters/openmp/teams.h"
+#include "runtime/core/interposition.h"
 
 int omp_get_thread_num(void);
 int omp_get_num_threads(void);

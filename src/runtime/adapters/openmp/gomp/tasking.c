@@ -2,8 +2,8 @@
 #include <alloca.h>
 #include <string.h>
 
-#include "runtime/adapters/interposition.h"
 #include "runtime/adapters/openmp/tasks.h"
+#include "runtime/core/interposition.h"
 
 typedef void outlined(void *data);
 typedef void copier(void *copy, void *original);

@@ -1,6 +1,6 @@
 /* libgomp's entry points for loops, sections, single and barriers. Static loops, master and most atomics call none. */
-#include "runtime/adapters/interposition.h"
 #include "runtime/adapters/openmp/constructs.h"
+#include "runtime/core/interposition.h"
 
 /* All take only integers and pointers, at most ten. Passing on more than there are does no harm. */
 #define START(function, construct)                                                                                 \

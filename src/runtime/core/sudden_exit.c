@@ -1,13 +1,27 @@
-/* Ways to end that run no destructors. After the program's MPI_Finalize, they must not skip the deferred one. */
+/* Ways to end that run no destructors. */
 #include <stdarg.h>
+#include <sys/syscall.h>
 
-#include "runtime/adapters/interposition.h"
-#include "runtime/adapters/mpi/life_cycle.h"
+#include "runtime/core/checkpoint.h"
+#include "runtime/core/interposition.h"
+#include "runtime/core/measurement.h"
+
+static void prepare_to_end(const char *how, enum fate fate)
+{
+    if (before_sudden_exit)
+        before_sudden_exit();
+    write_last_checkpoint(how, fate);
+}
+
+static void prepare_for_quick_exit(void)
+{
+    prepare_to_end("quick_exit", IS_ENDING);
+}
 
 INTERPOSE(void, _exit, int status)
 {
-    finish_if_finalized();
-    NEXT(_exit)(status);
+    prepare_to_end("_exit", IS_ENDING);
+    syscall(SYS_exit_group, status);
     __builtin_unreachable();
 }
 
@@ -19,18 +33,18 @@ INTERPOSE(void, _Exit, int status)
 /* The first to be registered runs last. */
 __attribute__((constructor)) static void wait_for_quick_exit(void)
 {
-    at_quick_exit(finish_if_finalized);
+    at_quick_exit(prepare_for_quick_exit);
 }
 
 INTERPOSE(int, execve, const char *path, char *const argv[], char *const envp[])
 {
-    finish_if_finalized();
+    prepare_to_end("exec", MAY_GO_ON);
     return NEXT(execve)(path, argv, envp);
 }
 
 INTERPOSE(int, execvpe, const char *file, char *const argv[], char *const envp[])
 {
-    finish_if_finalized();
+    prepare_to_end("exec", MAY_GO_ON);
     return NEXT(execvpe)(file, argv, envp);
 }
 

@@ -1,0 +1,137 @@
+"""Parallel jobs that crash, hang or are killed."""
+
+import os
+import random
+import re
+import signal
+import subprocess
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import pytest
+
+from cubex_reader import Cubex
+from harness import PROGRAMS, SHARED, needs_shared, run
+from measuring import TRACING, build, visits
+from thread_checks import check_exclusive_times
+from trace_reader import Trace
+
+MPIS = ["openmpi", "mpich"]
+SETTINGS = {"SCOREP_EXPERIMENT_DIRECTORY": "experiment", "OMP_WAIT_POLICY": "passive"}
+RANDOM_KILLS = int(os.environ.get("RANDOM_KILLS", 6))
+
+
+@pytest.fixture(scope="module")
+def programs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("recovery")
+    for mpi in MPIS:
+        build(f"mpicc.{mpi}", PROGRAMS / "restless.c", "-O2", "-fopenmp", output=folder / f"restless-{mpi}")
+        if SHARED.is_dir():
+            build(f"mpicc.{mpi}", SHARED / "workloads" / "mishaps.c", "-O2", output=folder / f"mishaps-{mpi}")
+            run([f"mpicc.{mpi}", "-O2", SHARED / "workloads" / "mishaps.c", "-o", folder / f"plain-{mpi}"])
+    return folder
+
+
+@needs_shared
+@pytest.mark.parametrize("mpi", MPIS)
+@pytest.mark.parametrize("mishap", ["abort", "segv", "sigterm", "sigkill", "exit", "nofinalize", "fork", "longjmp",
+                                    "thread", "deep", "comms"])
+def test_mishaps(programs, mpi, mishap):
+    launcher = [f"mpirun.{mpi}", "-np", "2"]
+    # When one rank exits, MPICH's launcher reports that or the other rank's death, whichever it sees first.
+    status = None if mpi == "mpich" and mishap in ("exit", "nofinalize") else run(
+        [*launcher, programs / f"plain-{mpi}", mishap], status=None).returncode
+    run([*launcher, programs / f"mishaps-{mpi}", mishap], status, **SETTINGS, **TRACING,
+        **({"PARTITUR_CHECKPOINT": 1} if mishap == "sigkill" else {}))
+    run("scout experiment")
+    assert not run("otf2-print --silent -Werror experiment/traces.otf2").stderr
+    for result in Cubex("experiment/profile.cubex"), Cubex("experiment/scout.cubex"):
+        assert [row for node, row in result.stored_rows("visits").items() if result.names[node] == "step"] == [(1000, 1000)]
+
+
+@contextmanager
+def running(programs, mpi, ranks, mode, **settings):
+    """Gives the launcher and the ranks' process ids, once they have all started."""
+    with subprocess.Popen([f"mpirun.{mpi}", "-np", str(ranks), programs / f"restless-{mpi}", mode], stdout=subprocess.PIPE,
+                          stderr=subprocess.DEVNULL, stdin=subprocess.DEVNULL, env={**os.environ, **SETTINGS, **settings}) as job:
+        processes = [int(job.stdout.readline()) for _ in range(ranks)]
+        try:
+            yield job, processes
+            job.communicate(timeout=30)
+        finally:
+            send(processes, signal.SIGKILL)
+            job.kill()
+
+
+def send(processes, number):
+    for process in processes:
+        with suppress(ProcessLookupError):
+            os.kill(process, number)
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+@pytest.mark.parametrize("mpi", MPIS)
+def test_deadlock_is_diagnosed(programs, mpi):
+    with running(programs, mpi, 4, "deadlock") as (_, processes):
+        wait_until(lambda: run("partitur top --fresh experiment").stdout.count("> deadlock > MPI_") == 3)
+        send(processes, signal.SIGTERM)
+    assert """
+  rank 0: main > deadlock > MPI_Recv, waiting for rank 1 (tag 7)
+  rank 1: main > deadlock > MPI_Wait, waiting for rank 0 (tag 8)
+  ranks 2-3: main > deadlock > MPI_Barrier
+""" in (account := run("partitur recover experiment").stdout)
+    assert "0 -> 1 -> 0" in account
+
+
+def test_top_shows_a_running_job(programs):
+    with running(programs, "openmpi", 2, "run") as (_, processes):
+        views = [run("partitur top -f -n 3 experiment").stdout for _ in range(2)]
+        assert "still running" in run("partitur recover experiment", status=1).stderr
+        send(processes, signal.SIGTERM)
+    first, second = (float(re.search(r"2 of 2 ranks, from the start to ([\d.]+) s", view)[1]) for view in views)
+    assert first < second
+    assert 0 < float(re.search(r"MPI share: ([\d.]+)%", views[1])[1]) < 100
+    assert len(re.findall(r"(?m)^ +[\d.]+ +[\d.]+ +[\d.]+ +\d+  \S", views[1])) == 3
+
+
+def test_rank_without_a_piece(programs):
+    with running(programs, "openmpi", 3, "run", **TRACING) as (_, processes):
+        run("partitur top --fresh experiment")
+        send(processes, signal.SIGKILL)
+    Path("experiment/pieces/1.piece").unlink()
+    assert "2 of 3 ranks" in run("square experiment").stderr
+    assert "nothing of rank 1" in Path("experiment/partial.txt").read_text()
+    assert [bool(Trace("experiment").visits(rank)) for rank in range(3)] == [True, False, True]
+
+
+def test_scan_recovers(programs):
+    result = run(["scan", "timeout", "2", "mpirun", "-np", "2", programs / "restless-openmpi", "run"], status=124, **SETTINGS)
+    assert "did not finish" in result.stderr and visits(Cubex("experiment/profile.cubex"))["main/compute"] > 0
+
+
+@pytest.mark.parametrize("seed", range(RANDOM_KILLS))
+def test_random_kills(programs, seed):
+    """RANDOM_KILLS in the environment sets the number of runs."""
+    chance = random.Random(seed)
+    mpi, number = MPIS[seed % 2], chance.choice([signal.SIGTERM, signal.SIGKILL])
+    with running(programs, mpi, 2, "run", PARTITUR_CHECKPOINT="0.02", SCOREP_TOTAL_MEMORY="600K", **TRACING) as (_, processes):
+        if number == signal.SIGKILL:
+            wait_until(lambda: len(list(Path().glob("experiment/pieces/*.piece"))) == 2)
+        time.sleep(chance.uniform(0, 0.4))
+        send(chance.choice([processes, processes[:1], processes[1:]]), number)
+    assert "2 of 2 ranks" in run("partitur recover experiment").stdout
+    run("scout experiment")
+    profile, trace = Cubex("experiment/profile.cubex"), Trace("experiment")
+    check_exclusive_times(profile)
+    for rank in 0, 1:
+        for name in "/compute", "/pause_for", "/MPI_Allreduce":
+            in_profile, in_trace = (sum(count for path, count in counts.items() if path.endswith(name))
+                                    for counts in (visits(profile, rank=rank), trace.visits(rank)))
+            assert in_profile == in_trace
