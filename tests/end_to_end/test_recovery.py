@@ -34,20 +34,22 @@ def programs(tmp_path_factory):
 
 
 @needs_shared
+@pytest.mark.parametrize("tracing", [False, True])
 @pytest.mark.parametrize("mpi", MPIS)
 @pytest.mark.parametrize("mishap", ["abort", "segv", "sigterm", "sigkill", "exit", "nofinalize", "fork", "longjmp",
                                     "thread", "deep", "comms"])
-def test_mishaps(programs, mpi, mishap):
+def test_mishaps(programs, mpi, mishap, tracing):
     launcher = [f"mpirun.{mpi}", "-np", "2"]
     # When one rank exits, MPICH's launcher reports that or the other rank's death, whichever it sees first.
     status = None if mpi == "mpich" and mishap in ("exit", "nofinalize") else run(
         [*launcher, programs / f"plain-{mpi}", mishap], status=None).returncode
-    run([*launcher, programs / f"mishaps-{mpi}", mishap], status, **SETTINGS, **TRACING,
+    run([*launcher, programs / f"mishaps-{mpi}", mishap], status, **SETTINGS, **(TRACING if tracing else {}),
         **({"PARTITUR_CHECKPOINT": 1} if mishap == "sigkill" else {}))
-    run("scout experiment")
-    assert not run("otf2-print --silent -Werror experiment/traces.otf2").stderr
-    for result in Cubex("experiment/profile.cubex"), Cubex("experiment/scout.cubex"):
-        assert [row for node, row in result.stored_rows("visits").items() if result.names[node] == "step"] == [(1000, 1000)]
+    run("scout experiment" if tracing else "scorep-score experiment/profile.cubex")
+    assert not tracing or not run("otf2-print --silent -Werror experiment/traces.otf2").stderr
+    for result in map(Cubex, ["experiment/profile.cubex", "experiment/scout.cubex"][:1 + tracing]):
+        (row,) = (row for node, row in result.stored_rows("visits").items() if result.names[node] == "step")
+        assert [count for count in row if count] == [1000, 1000]
 
 
 @contextmanager
@@ -80,7 +82,7 @@ def wait_until(condition):
 @pytest.mark.parametrize("mpi", MPIS)
 def test_deadlock_is_diagnosed(programs, mpi):
     with running(programs, mpi, 4, "deadlock") as (_, processes):
-        wait_until(lambda: run("partitur top --fresh experiment").stdout.count("> deadlock > MPI_") == 3)
+        wait_until(lambda: run("partitur top --fresh experiment").stdout.count(": main > deadlock > MPI_") == 3)
         send(processes, signal.SIGTERM)
     assert """
   rank 0: main > deadlock > MPI_Recv, waiting for rank 1 (tag 7)
