@@ -15,7 +15,7 @@
 #include "transport/measured_profile.h"
 #include "transport/merge.h"
 
-enum { LINES_ON_SCREEN = 12, POLLS_FOR_LAST_RANK = 100, POLL_MICROSECONDS = 20000, LONGEST_HEADLINE = 1024 };
+enum { LINES_ON_SCREEN = 12, POLLS_FOR_LAST_RANK = 200, POLL_MICROSECONDS = 20000, LONGEST_HEADLINE = 1024 };
 
 /* There is no second measurement of the offset, but each process has timed its own clock. */
 static void estimate_offsets(const struct process_state *state, const struct process_state *reference,
@@ -100,20 +100,21 @@ static bool write_account(const char *directory, const struct merged_pieces *mer
     return written;
 }
 
-/* A launcher may return a moment before its last process is gone. */
-static bool has_ended(const char *directory)
+/* A launcher that is killed leaves its processes behind for a second or two. */
+static bool await_end(const char *directory, struct error *error)
 {
     for (int polls = 0; polls < POLLS_FOR_LAST_RANK && experiment_is_in_use(directory); polls++)
         usleep(POLL_MICROSECONDS);
-    return !experiment_is_in_use(directory);
+    return !experiment_is_in_use(directory) ||
+           failure(error, "the job in %s is still running; `partitur top` shows how it is doing", directory);
 }
 
 bool recover_experiment(const char *directory, FILE *stream, struct error *error)
 {
     if (access(directory, R_OK) != 0)
         return failure(error, "cannot read %s: %s", directory, strerror(errno));
-    if (!has_ended(directory))
-        return failure(error, "the job in %s is still running; `partitur top` shows how it is doing", directory);
+    if (!await_end(directory, error))
+        return false;
     char *reserve = format_text("%s/" RESERVE_FILE, directory);
     unlink(reserve);
     free(reserve);
@@ -153,8 +154,9 @@ bool recover_if_needed(const char *path, struct error *error)
     bool is_ready = true;
     if (earlier && fgets(headline, sizeof headline, earlier))
         print_diagnostic("%.*s See %s.", (int)strcspn(headline, "\n\033"), headline, account);
-    else if (has_pieces(directory))
-        is_ready = recover_experiment(directory, stderr, error);
+    else
+        is_ready =
+            await_end(directory, error) && (!has_pieces(directory) || recover_experiment(directory, stderr, error));
     if (earlier)
         fclose(earlier);
     free(account);
