@@ -28,10 +28,12 @@ static uint32_t find_or_add_artificial(struct definitions *definitions, struct r
 void prepare_regions(struct analysis *analysis)
 {
     struct definitions *definitions = &analysis->trace.definitions;
+    analysis->region_kinds = classify_all_regions(definitions->regions);
     for (size_t i = 0; i < ARTIFICIAL_COUNT; i++)
         analysis->artificial[i] = find_or_add_artificial(definitions, artificial_regions[i]);
-    for_each (region, definitions->regions)
-        arrput(analysis->region_kinds, classify_region(region));
+    while (arrlen(analysis->region_kinds) < arrlen(definitions->regions))
+        arrput(analysis->region_kinds, KIND_PLAIN);
+    analysis->region_kinds[analysis->artificial[ARTIFICIAL_FLUSH]] = KIND_MEASUREMENT;
     analysis->region_kinds[analysis->artificial[ARTIFICIAL_TASKS]] = KIND_TASKS;
 }
 

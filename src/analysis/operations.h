@@ -83,7 +83,8 @@ struct handover {
 struct team_visit {
     uint32_t fork_call, join_call; /* the second is NO_ID if the trace ends before it */
     uint32_t first_barrier;
-    uint32_t fork_path; /* the master's call path at the fork; NO_ID on a worker */
+    uint32_t fork_path;                /* the master's call path at the fork; NO_ID on a worker */
+    bool starts_at_fork, ends_at_join; /* on the master: no other events came between the team's and these */
 };
 
 /* One thread's part in all parallel regions of one team. */

@@ -4,20 +4,23 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "base/containers.h"
+
 struct name_rule {
     const char *pattern;
     enum region_kind kind;
     enum role role;
 };
 
-/* For lower-case names without "mpi_". The first match counts. */
+/* For lower-case names without their prefix. The first match counts. */
 static const struct name_rule mpi_rules[] = {
     {"init?(_thread)", KIND_INIT, ROLE_FUNCTION},
     {"finalize", KIND_FINALIZE, ROLE_FUNCTION},
     {"?(s)send?(_c)", KIND_BLOCKING_SEND, ROLE_POINT_TO_POINT},
     {"?(i)mrecv?(_c)", KIND_MATCHED_RECEIVE, ROLE_POINT_TO_POINT},
     {"@(?(i)?([bsr])send|?(i)recv|?(i)sendrecv*)?(_c)", KIND_MPI, ROLE_POINT_TO_POINT},
-    {"@(wait?(all|any|some)|win_wait)", KIND_WAIT, ROLE_FUNCTION},
+    {"wait?(all|any|some)", KIND_WAIT, ROLE_POINT_TO_POINT},
+    {"win_wait", KIND_WAIT, ROLE_FUNCTION},
     {"@(test?(all|any|some)|request_get_status|win_test)", KIND_POLL, ROLE_FUNCTION},
     {"i?(m)probe", KIND_POLL, ROLE_POINT_TO_POINT},
     {"?(m)probe", KIND_PROBE, ROLE_POINT_TO_POINT},
@@ -40,15 +43,16 @@ static const struct name_rule mpi_rules[] = {
 };
 
 static const struct name_rule pthread_rules[] = {
-    {"pthread_@(mutex|spin|rwlock)_?(try|timed|clock)?(rd|wr)lock", KIND_MUTEX, ROLE_WRAPPER},
-    {"pthread_cond_*wait", KIND_CONDITION, ROLE_WRAPPER},
-    {"pthread_*join*", KIND_THREAD_JOIN, ROLE_THREAD_WAIT},
+    {"@(mutex|spin|rwlock)_?(try|timed|clock)?(rd|wr)lock", KIND_MUTEX, ROLE_WRAPPER},
+    {"cond_*wait", KIND_CONDITION, ROLE_WRAPPER},
+    {"*join*", KIND_THREAD_JOIN, ROLE_THREAD_WAIT},
 };
 
 static const struct name_rule openmp_rules[] = {
-    {"omp_@(set|test)_?(nest_)lock", KIND_OMP_LOCK, ROLE_WRAPPER},
+    {"@(omp|openmp)[_ ]@(set|test)[_ ]?(nest[_ ])lock", KIND_OMP_LOCK, ROLE_WRAPPER},
     {"@(!$omp|openmp) implicit barrier*", KIND_IMPLICIT_BARRIER, ROLE_IMPLICIT_BARRIER},
     {"@(!$omp|openmp) barrier*", KIND_EXPLICIT_BARRIER, ROLE_BARRIER},
+    {"openmp critical", KIND_CRITICAL, ROLE_CRITICAL},
     {"@(!$omp|openmp) parallel*", KIND_PARALLEL, ROLE_PARALLEL},
 };
 
@@ -101,20 +105,44 @@ static bool communicates(enum role role)
            (role >= ROLE_ONE_TO_ALL && role <= ROLE_OTHER_COLLECTIVE);
 }
 
-enum region_kind classify_region(struct region *region)
+/* Where a trace gives no region one of these paradigms, its tool does not know them, and names have to do. */
+static enum region_kind classify_region(struct region *region, const bool *is_paradigm_used)
 {
+    static const struct {
+        enum paradigm paradigm;
+        const char *prefix;
+        const struct name_rule *rules;
+        size_t count;
+    } families[] = {{PARADIGM_MPI, "mpi_", mpi_rules, COUNT_OF(mpi_rules)},
+                    {PARADIGM_PTHREAD, "pthread_", pthread_rules, COUNT_OF(pthread_rules)},
+                    {PARADIGM_OPENMP, "", openmp_rules, COUNT_OF(openmp_rules)}};
     enum region_kind kind = kind_by_role(region);
     /* A function of the program may have any name. */
     if (kind != KIND_PLAIN || region->paradigm == PARADIGM_COMPILER || region->paradigm == PARADIGM_SAMPLING)
         return kind;
     char name[64];
     simplify_name(region->name, name, sizeof name);
-    const struct name_rule *rule;
-    if (strncmp(name, "mpi_", 4) == 0 && (rule = find_rule(mpi_rules, COUNT_OF(mpi_rules), name + 4)))
-        return adopt(region, PARADIGM_MPI, rule);
-    if ((rule = find_rule(pthread_rules, COUNT_OF(pthread_rules), name)))
-        return adopt(region, PARADIGM_PTHREAD, rule);
-    if ((rule = find_rule(openmp_rules, COUNT_OF(openmp_rules), name)))
-        return adopt(region, PARADIGM_OPENMP, rule);
+    for (size_t i = 0; i < COUNT_OF(families); i++) {
+        size_t length = strlen(families[i].prefix);
+        if ((region->paradigm != families[i].paradigm && is_paradigm_used[families[i].paradigm]) ||
+            strncmp(name, families[i].prefix, length) != 0)
+            continue;
+        const struct name_rule *rule = find_rule(families[i].rules, families[i].count, name + length);
+        if (rule)
+            return adopt(region, families[i].paradigm, rule);
+        if (length > 0)
+            region->paradigm = families[i].paradigm;
+    }
     return region->paradigm == PARADIGM_MPI && communicates(region->role) ? KIND_MPI : KIND_PLAIN;
+}
+
+uint8_t *classify_all_regions(struct region *regions)
+{
+    bool is_paradigm_used[UINT8_MAX + 1] = {0};
+    for_each (region, regions)
+        is_paradigm_used[region->paradigm] = true;
+    uint8_t *kinds = NULL;
+    for_each (region, regions)
+        arrput(kinds, classify_region(region, is_paradigm_used));
+    return kinds;
 }

@@ -34,5 +34,6 @@ enum region_kind {
     KIND_WINDOW_FLUSH,
 };
 
-/* Gives a region the paradigm and role that its name shows, where the tool that wrote the trace did not. */
-enum region_kind classify_region(struct region *region);
+/* The kind of each region; both are growable arrays. Gives regions the paradigm and role that their names show, where
+ * the tool that wrote the trace did not. */
+uint8_t *classify_all_regions(struct region *regions);

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 import pytest
 
 from analysing import Analysis
-from trace_writer import ABSOLUTE, ACCUMULATED, METRIC, OPENMP, PTHREAD, RELATIVE, STREAM, WrittenTrace
+from trace_writer import ABSOLUTE, ACCUMULATED, METRIC, OPENMP, PTHREAD, RELATIVE, STREAM, USER, WrittenTrace
 
 PARALLEL, BARRIER = "!$omp parallel", "!$omp implicit barrier"
 REGION, AT_BARRIER = f"main/{PARALLEL}", f"main/{PARALLEL}/{BARRIER}"
@@ -96,6 +96,25 @@ def test_nested_and_varying_teams():
     assert not result.warnings
 
 
+def test_teams_as_eztrace_writes_them():
+    """Regions have no paradigm, threads are made after the fork, and the team ends inside the parallel region."""
+    trace, (main, worker) = with_threads(2)
+    trace.region_kinds = {"": (USER, 1)}
+    team, barrier = trace.team([main, worker]), "OpenMP barrier"
+    main.event(0, "fork", OPENMP, 2)
+    main.call("pthread_create", 0, 3)
+    for thread, start, arrival, end in (main, 3, 4, 8), (worker, 2, 7, 10):
+        thread.event(start, "team_begin", team)
+        with thread.region("OpenMP Parallel", start, end):
+            thread.call(barrier, arrival, 8)
+            thread.event(end, "team_end", team)
+    main.event(11, "join", OPENMP)
+    result = Analysis(trace)
+    result.expect(omp_ebarrier_wait={(f"OpenMP Parallel/{barrier}", 0): 3},
+                  omp_management={("OpenMP Parallel", 0): 3, ("OpenMP Parallel", (0, 1)): 1})
+    assert not result.warnings and "Clocks" not in result.output
+
+
 def test_running_a_task_in_a_barrier_is_not_waiting():
     trace, threads = with_threads(2)
     team = trace.team(threads)
@@ -106,7 +125,7 @@ def test_running_a_task_in_a_barrier_is_not_waiting():
                 with thread.region("!$omp task", start, end):
                     thread.call("work", start, end)
                 thread.event(end, "task_complete", team, 0, number + 1)
-                thread.event(end, "task_switch", team, number, 0)
+                thread.event(13 - number, "task_switch", team, number, 0)
     result = Analysis(trace)
     result.expect(omp_ibarrier_wait={(AT_BARRIER, 0): 6, (AT_BARRIER, (0, 1)): 1})
     time, work = result["time"], "TASKS/!$omp task/work"
@@ -129,7 +148,7 @@ def test_a_task_that_is_interrupted_by_another():
     result = Analysis(trace)
     assert result["time"] == {(REGION, 0): 4, **{(f"{above}/!$omp task {name}", 0): 3
                                                  for above in (REGION, "TASKS") for name in ("outer", "inner")}}
-    assert not result.warnings
+    assert result["visits"][f"{REGION}/!$omp task outer", 0] == 1 and not result.warnings
 
 
 def test_cost_runs_back_along_a_chain_of_lock_holders():

@@ -12,14 +12,6 @@ static void on_program_begin(struct replay *replay, const struct event *event)
     replay->frames[0].is_idle = false;
 }
 
-/* Events that may lie between a thread's exit from a parallel region and the join. */
-static bool may_precede_join(enum record record)
-{
-    return record == RECORD_THREAD_TEAM_END || record == RECORD_THREAD_TEAM_BEGIN || record == RECORD_METRIC ||
-           record == RECORD_BUFFER_FLUSH || record == RECORD_CALLING_CONTEXT_SAMPLE ||
-           record == RECORD_THREAD_TASK_COMPLETE;
-}
-
 static void on_rare_event(struct replay *replay, const struct event *event)
 {
     switch (event->record) {
@@ -61,6 +53,10 @@ static void on_rare_event(struct replay *replay, const struct event *event)
     case RECORD_OMP_TASK_SWITCH:
         on_task_switch(replay, event);
         break;
+    case RECORD_THREAD_TASK_COMPLETE:
+    case RECORD_OMP_TASK_COMPLETE:
+        on_task_complete(replay, event);
+        break;
     case RECORD_CALLING_CONTEXT_ENTER ... RECORD_CALLING_CONTEXT_SAMPLE:
         if (replay->team.phase == TEAM_STEADY || event->record != RECORD_CALLING_CONTEXT_SAMPLE)
             on_calling_context(replay, event);
@@ -76,7 +72,7 @@ static void on_rare_event(struct replay *replay, const struct event *event)
 /* False if the event has to wait for another location. */
 static bool on_event(struct replay *replay, const struct event *event)
 {
-    if (unlikely(replay->team.phase == TEAM_JOINING) && !may_precede_join(event->record))
+    if (unlikely(replay->team.phase == TEAM_JOINING) && !continues_join(replay, event))
         finish_join(replay, event->time);
     switch (event->record) {
     case RECORD_ENTER:

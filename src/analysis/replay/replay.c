@@ -189,7 +189,7 @@ static bool publish_forks(struct analysis *analysis, struct teams *teams, const 
             if (visit->fork_path == NO_ID)
                 break;
             struct fork fork = {timeline->calls[visit->fork_call].enter,
-                                visit->join_call == NO_ID ? 0 : timeline->calls[visit->join_call].leave,
+                                visit->ends_at_join ? timeline->calls[visit->join_call].leave : 0,
                                 publish_path(teams, timeline, slot, visit->fork_path)};
             arrput(team->forks, fork);
             has_news = true;

@@ -103,7 +103,7 @@ void enter_path(struct replay *replay, uint64_t time, struct frame frame)
         return;
     advance(replay, time);
     if (unlikely(replay->top->type == FRAME_TASK))
-        name_task_stub(replay, frame.path);
+        name_task_stub(replay, frame.path, true);
     enum region_kind kind = replay->progress[frame.path].kind;
     frame.type = kind >= FIRST_CALL_KIND ? FRAME_CALL : frame.type;
     push_frame(replay, frame);

@@ -157,13 +157,15 @@ bool on_team_begin(struct replay *replay, const struct event *event);
 void on_team_end(struct replay *replay, const struct event *event);
 bool start_team(struct replay *replay, uint64_t time, const struct frame *region);
 void begin_join(struct replay *replay);
+bool continues_join(struct replay *replay, const struct event *event);
 void finish_join(struct replay *replay, uint64_t time);
 void end_barrier(struct replay *replay);
 void on_handover(struct replay *replay, const struct event *event);
 
 /* task_events.c */
 void on_task_switch(struct replay *replay, const struct event *event);
-void name_task_stub(struct replay *replay, uint32_t path);
+void on_task_complete(struct replay *replay, const struct event *event);
+void name_task_stub(struct replay *replay, uint32_t path, bool is_new_visit);
 void end_tasks(struct replay *replay, size_t task_depth);
 
 /* sample_events.c */

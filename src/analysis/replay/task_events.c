@@ -15,7 +15,7 @@ static bool is_in_barrier(const struct replay *replay)
 }
 
 /* `path` is the outermost one of the running task. */
-void name_task_stub(struct replay *replay, uint32_t path)
+void name_task_stub(struct replay *replay, uint32_t path, bool is_new_visit)
 {
     size_t first = tasks_outside_team(replay);
     if (arrlenu(replay->tasks) <= first)
@@ -23,7 +23,7 @@ void name_task_stub(struct replay *replay, uint32_t path)
     uint32_t host = replay->frames[replay->tasks[first].depth - 1].path;
     uint32_t stub = child_path(replay, host, replay->timeline->tree.paths[path].region);
     arrlast(replay->tasks).stub = stub;
-    replay->progress[stub].visits++;
+    replay->progress[stub].visits += is_new_visit;
     replay->task_resumed = replay->now;
 }
 
@@ -83,9 +83,15 @@ static void switch_to_task(struct replay *replay, uint64_t id, uint32_t team)
         push_frame(replay, (struct frame){root, NO_ID, NO_ID, FRAME_TASK, true});
         restore_frames(replay, id, team);
     }
-    size_t depth = arrlast(replay->tasks).depth;
-    if (stack_depth(replay) > depth + 1)
-        name_task_stub(replay, replay->frames[depth + 1].path);
+}
+
+/* Goes on with whichever task is now the innermost. */
+static void resume(struct replay *replay)
+{
+    if (arrlenu(replay->tasks) > tasks_outside_team(replay) && stack_depth(replay) > arrlast(replay->tasks).depth + 1)
+        name_task_stub(replay, replay->frames[arrlast(replay->tasks).depth + 1].path, false);
+    if (is_in_barrier(replay))
+        open_call(replay);
 }
 
 /* A barrier's time before a task is waiting too: the team cannot leave before that task is done. */
@@ -118,6 +124,16 @@ void on_task_switch(struct replay *replay, const struct event *event)
         end_tasks(replay, tasks_outside_team(replay));
     else
         switch_to_task(replay, id, is_obsolete ? 0 : (uint32_t)event->fields[0]);
-    if (is_in_barrier(replay))
-        open_call(replay);
+    resume(replay);
+}
+
+/* The switch back may be recorded only when the thread leaves the barrier or the taskwait. */
+void on_task_complete(struct replay *replay, const struct event *event)
+{
+    if (replay->top->type != FRAME_TASK || arrlenu(replay->tasks) <= tasks_outside_team(replay))
+        return;
+    charge_stub(replay);
+    end_tasks(replay, arrlenu(replay->tasks) - 1);
+    resume(replay);
+    advance(replay, event->time);
 }

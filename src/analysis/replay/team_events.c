@@ -111,7 +111,8 @@ bool start_team(struct replay *replay, uint64_t time, const struct frame *region
         push_frame(replay, (struct frame){region->path, region->region, region->context, FRAME_TEAM_ROOT});
     struct membership *membership = innermost_membership(replay);
     struct team_visit visit = {open_call(replay), NO_ID, (uint32_t)arrlenu(membership->barriers),
-                               arrlast(replay->open_teams).fork_path};
+                               arrlast(replay->open_teams).fork_path,
+                               .starts_at_fork = replay->now == arrlast(replay->open_teams).fork_time};
     arrput(membership->visits, visit);
     if (is_parallel_region)
         advance(replay, time);
@@ -122,6 +123,8 @@ bool start_team(struct replay *replay, uint64_t time, const struct frame *region
 /* The parallel region stays on the stack until the join. */
 void begin_join(struct replay *replay)
 {
+    if (replay->team.phase == TEAM_JOINING)
+        return;
     if (arrlen(replay->open_teams) == 0) {
         pop_frames(replay, stack_depth(replay) - 1);
         return;
@@ -141,6 +144,27 @@ void finish_join(struct replay *replay, uint64_t time)
     pop_frames(replay, minimum(team.depth, stack_depth(replay)));
 }
 
+/* False if the event is no part of the join, which is then over. */
+bool continues_join(struct replay *replay, const struct event *event)
+{
+    switch (event->record) {
+    case RECORD_THREAD_JOIN:
+        arrlast(innermost_membership(replay)->visits).ends_at_join = true;
+        return false;
+    case RECORD_LEAVE:
+        return replay->top->type == FRAME_TEAM_ROOT && replay->top->region == event->fields[0];
+    case RECORD_THREAD_TEAM_BEGIN:
+    case RECORD_THREAD_TEAM_END:
+    case RECORD_THREAD_TASK_COMPLETE:
+    case RECORD_METRIC:
+    case RECORD_BUFFER_FLUSH:
+    case RECORD_CALLING_CONTEXT_SAMPLE:
+        return true;
+    default:
+        return false;
+    }
+}
+
 void on_team_end(struct replay *replay, const struct event *event)
 {
     if (replay->team.phase == TEAM_JOINING || arrlen(replay->open_teams) == 0)
@@ -149,7 +173,9 @@ void on_team_end(struct replay *replay, const struct event *event)
     advance(replay, event->time);
     const struct open_team *team = &arrlast(replay->open_teams);
     end_tasks(replay, team->task_depth);
-    close_frames(replay, team->depth + (team->fork_path == NO_ID));
+    /* Some tools leave the parallel region only after the team has ended. */
+    size_t depth = team->depth + (team->fork_path == NO_ID);
+    close_frames(replay, depth + (depth < stack_depth(replay) && replay->frames[depth].type == FRAME_TEAM_ROOT));
     begin_join(replay);
 }
 
@@ -218,7 +244,7 @@ static void on_thread_event(struct replay *replay, const struct event *event)
         uint32_t path = child_path(replay, ROOT_PATH, replay->analysis->artificial[ARTIFICIAL_THREADS]);
         push_frame(replay, (struct frame){path, NO_ID, NO_ID, FRAME_BASE, true});
     }
-    if (event->fields[1] == UINT64_MAX)
+    if (event->fields[0] == NO_ID || event->fields[1] == UINT64_MAX)
         return;
     bool is_start = record == RECORD_THREAD_CREATE || record == RECORD_THREAD_BEGIN;
     struct handover handover = {

@@ -76,9 +76,10 @@ static void order_fork_and_join(struct worker *worker, struct timeline *master, 
 {
     const struct timeline *thread = seat->timeline;
     const struct team_visit *visit = seat->visit;
-    require_order(worker, master, call_start(master->location, own->fork_call, master->calls[own->fork_call].enter),
-                  call_start(thread->location, visit->fork_call, thread->calls[visit->fork_call].enter));
-    if (own->join_call == NO_ID || visit->join_call == NO_ID)
+    if (own->starts_at_fork)
+        require_order(worker, master, call_start(master->location, own->fork_call, master->calls[own->fork_call].enter),
+                      call_start(thread->location, visit->fork_call, thread->calls[visit->fork_call].enter));
+    if (!own->ends_at_join || visit->join_call == NO_ID)
         return;
     struct call join = thread->calls[visit->join_call];
     struct moment joined = call_end(master->location, own->join_call, master->calls[own->join_call].leave);
