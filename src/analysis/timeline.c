@@ -23,11 +23,6 @@ const struct polling *polling_of_call(const struct timeline *timeline, uint32_t 
     return at < arrlenu(pollings) && pollings[at].call == call ? &pollings[at] : NULL;
 }
 
-uint32_t waits_before(const struct timeline *timeline, uint32_t call)
-{
-    return (uint32_t)FIRST_WHERE(i, arrlenu(timeline->waits), timeline->waits[i].call >= call);
-}
-
 double *extend_row(double **row, size_t index)
 {
     size_t added = excess(index + 1, arrlenu(*row));

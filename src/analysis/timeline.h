@@ -85,6 +85,7 @@ struct timeline {
     uint32_t *wait_of_call; /* until then: one more than the index, or 0 */
     struct meeting *meetings;
     uint32_t hub_count;
+    uint32_t wait_hint; /* where the last search among the waits ended */
 
     uint8_t row_of_metric[METRIC_COUNT]; /* one more than the index, or 0 */
     double **rows;
@@ -134,9 +135,6 @@ static inline uint32_t slice_of_call(const struct timeline *timeline, uint32_t c
 
 /* NULL unless the call is a run of polls. */
 const struct polling *polling_of_call(const struct timeline *timeline, uint32_t call);
-
-/* The number of settled waits in earlier calls. */
-uint32_t waits_before(const struct timeline *timeline, uint32_t call);
 
 /* Makes the array long enough for `index`, with zeros. */
 double *extend_row(double **row, size_t index);

@@ -27,7 +27,7 @@ static const char usage[] =
     "  -v, --verbose         show the time of each stage\n"
     "  -h, --help            show this text\n";
 
-enum { MAX_THREADS = 4096, LARGE_ALLOCATION = 4 << 20 };
+enum { MAX_THREADS = 4096, LARGE_ALLOCATION = 2 << 20 };
 
 struct scout {
     int statistics, critical_path, root_causes, time_correction, is_single_pass, is_single_process;
@@ -94,6 +94,8 @@ static bool analyze(const struct scout *scout, const struct launched_job *job, s
 {
     /* Large arrays then grow without being copied, and go back to the system when they are freed. */
     mallopt(M_MMAP_THRESHOLD, LARGE_ALLOCATION);
+    /* The memory of one wave of mail is kept for the next. */
+    mallopt(M_TRIM_THRESHOLD, 2 * LARGE_ALLOCATION);
     if (transport_any(&job->transport, job->transport.rank == 0 && !recover_if_needed(scout->path, error)))
         return false;
     struct analysis_options options = {.statistics = scout->statistics,

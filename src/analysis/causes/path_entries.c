@@ -4,6 +4,7 @@
 
 #include "analysis/parallel/exchange.h"
 #include "analysis/parallel/pool.h"
+#include "analysis/sorting.h"
 #include "transport/reduction.h"
 
 #define UNVISITED (NO_ID - 1)
@@ -40,7 +41,19 @@ struct search {
     struct exchange exchange;
 };
 
-uint32_t wait_to_follow(const struct timeline *timeline, uint32_t call)
+/* Successive searches end close together, so this one widens from the last. */
+static uint32_t waits_before(struct timeline *timeline, uint32_t call)
+{
+    const struct wait *waits = timeline->waits;
+    size_t low = timeline->wait_hint, high = low, count = arrlenu(waits);
+    for (size_t step = 1; low > 0 && waits[low - 1].call >= call; step *= 2)
+        low = excess(low, step);
+    for (size_t step = 1; high < count && waits[high].call < call; step *= 2)
+        high = minimum(high + step, count);
+    return timeline->wait_hint = (uint32_t)(low + FIRST_WHERE(i, high - low, waits[low + i].call >= call));
+}
+
+uint32_t wait_to_follow(struct timeline *timeline, uint32_t call)
 {
     uint32_t wait = waits_before(timeline, call);
     while (wait > 0 && timeline->waits[wait - 1].is_overlapped)
@@ -68,7 +81,7 @@ static uint32_t exit_after(struct search *search, struct position position)
 {
     uint32_t exit = NO_ID;
     for (;;) {
-        const struct timeline *timeline = timeline_of(search->analysis, position.location);
+        struct timeline *timeline = timeline_of(search->analysis, position.location);
         uint32_t wait = wait_to_follow(timeline, position.call);
         if (wait == NO_ID)
             break;

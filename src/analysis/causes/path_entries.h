@@ -9,7 +9,7 @@ struct position {
 };
 
 /* The latest wait before a position at which the path leaves that location, or NO_ID. It begins at MPI_Init. */
-uint32_t wait_to_follow(const struct timeline *timeline, uint32_t call);
+uint32_t wait_to_follow(struct timeline *timeline, uint32_t call);
 
 /* Collective. The path runs back from `end`. Returns a growable array. */
 struct position *find_path_entries(const struct analysis *analysis, struct position end);

@@ -34,15 +34,22 @@ static inline struct moment make_hub(const struct worker *worker, struct timelin
     return (struct moment){own->location, 2 * (uint32_t)arrlenu(own->calls) + hub, time};
 }
 
-/* Counts a violation, and collects the ordering if that is being done. `own` is the location of the running task. */
-static inline void require_order(struct worker *worker, const struct timeline *own, struct moment cause,
-                                 struct moment effect)
+/* Collects the ordering if that is being done. `own` is the location of the running task. */
+static inline void keep_order(struct worker *worker, const struct timeline *own, struct moment cause,
+                              struct moment effect)
 {
-    worker->violations += effect.time < cause.time;
     if (unlikely(worker->analysis->orderings)) {
         struct ordering ordering = {cause.node, effect.location, effect.node, (int64_t)(cause.time - effect.time)};
         POST(worker->analysis->orderings, own, cause.location, ordering);
     }
+}
+
+/* The same where timestamps in the wrong order prove the clocks wrong. */
+static inline void require_order(struct worker *worker, const struct timeline *own, struct moment cause,
+                                 struct moment effect)
+{
+    worker->violations += effect.time < cause.time;
+    keep_order(worker, own, cause, effect);
 }
 
 /* Collective. Moves the times in all timelines so that the posted orderings hold, by the controlled logical clock.

@@ -6,12 +6,18 @@
 #include "transport/reduction.h"
 
 /* Successive operations share a coordinator, to fill the parcels. Waves bound the mail that is under way. */
-enum { OPERATIONS_PER_BLOCK = 16, CONTRIBUTIONS_PER_WAVE = 1 << 16, MAX_WAVES = 16 };
+enum { OPERATIONS_PER_BLOCK = 16, CONTRIBUTIONS_PER_WAVE = 1 << 14, MAX_WAVES = 256 };
 
 struct matching {
     struct mail contributions, verdicts;
     uint32_t wave, wave_count;
     bool *is_derivation_unsure; /* by circle */
+    struct schedule {
+        struct scheduled {
+            uint32_t wave, index;
+        } * collectives; /* growable array, by wave */
+        size_t next;
+    } * schedules; /* by local location */
 };
 
 struct keyed_contribution {
@@ -120,15 +126,29 @@ static struct contribution make_contribution(const struct analysis *analysis, co
                                  .may_lack_others = leader->ends_early || doubt_time != NEVER};
 }
 
+static void schedule_waves(struct worker *worker, struct timeline *timeline, void *context)
+{
+    const struct matching *matching = context;
+    struct schedule *schedule = &matching->schedules[timeline - worker->analysis->timelines];
+    size_t count = arrlenu(timeline->operations.collectives);
+    arrsetlen(schedule->collectives, count);
+    for (uint32_t i = 0; i < count; i++)
+        schedule->collectives[i] = (struct scheduled){
+            timeline->operations.collectives[i].number / OPERATIONS_PER_BLOCK % matching->wave_count, i};
+    sort_by_first_field(schedule->collectives, count, sizeof *schedule->collectives, matching->wave_count);
+}
+
 static void post_contributions(struct worker *worker, struct timeline *timeline, void *context)
 {
     struct matching *matching = context;
     const struct analysis *analysis = worker->analysis;
     uint32_t known_circle = NO_ID, member = NO_ID;
-    for_each (collective, timeline->operations.collectives) {
+    struct schedule *schedule = &matching->schedules[timeline - analysis->timelines];
+    while (schedule->next < arrlenu(schedule->collectives) &&
+           schedule->collectives[schedule->next].wave == matching->wave) {
+        const struct collective *collective =
+            &timeline->operations.collectives[schedule->collectives[schedule->next++].index];
         uint32_t block = collective->number / OPERATIONS_PER_BLOCK;
-        if ((block & (matching->wave_count - 1)) != matching->wave)
-            continue;
         uint32_t circle_id = circle_of_sequence(analysis, collective->sequence, collective->scope);
         if (circle_id == NO_ID || arrlen(analysis->circles.all[circle_id].members) < 2)
             continue;
@@ -215,10 +235,17 @@ void match_collectives(struct analysis *analysis)
     total = transport_total(analysis->transport, total);
     if (total == 0)
         return;
-    struct matching matching = {mail_open(analysis), mail_open(analysis), 0, 1, find_unsure_derivations(analysis)};
-    while (matching.wave_count < MAX_WAVES && total / matching.wave_count > CONTRIBUTIONS_PER_WAVE)
-        matching.wave_count *= 2;
+    /* Each wave visits every location, so there are no more waves than a location has blocks. */
+    uint64_t per_wave =
+        maximum(CONTRIBUTIONS_PER_WAVE, OPERATIONS_PER_BLOCK * arrlenu(analysis->trace.definitions.locations));
+    struct matching matching = {mail_open(analysis),
+                                mail_open(analysis),
+                                0,
+                                (uint32_t)minimum(1 + total / per_wave, MAX_WAVES),
+                                find_unsure_derivations(analysis),
+                                allocate(analysis->count, sizeof *matching.schedules)};
     run_per_rank(analysis, number_collectives, &matching);
+    run_per_location(analysis, schedule_waves, &matching);
     for (; matching.wave < matching.wave_count; matching.wave++) {
         run_per_location(analysis, post_contributions, &matching);
         mail_deliver(&matching.contributions);
@@ -228,5 +255,8 @@ void match_collectives(struct analysis *analysis)
     }
     mail_close(&matching.contributions);
     mail_close(&matching.verdicts);
+    for (uint32_t i = 0; i < analysis->count; i++)
+        arrfree(matching.schedules[i].collectives);
+    free(matching.schedules);
     free(matching.is_derivation_unsure);
 }

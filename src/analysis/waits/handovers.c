@@ -29,15 +29,22 @@ static void add_giver(struct givers *givers, const struct handover *giver)
     }
 }
 
+static bool is_lock(const struct handover *handover)
+{
+    return handover->metric != METRIC_NONE && handover->metric != METRIC_THREAD_JOIN_WAIT;
+}
+
 static void hand_over(struct worker *worker, struct timeline *timeline, const struct handover *giver,
                       const struct handover *taker)
 {
     if (giver->location == taker->location || taker->is_incidental)
         return;
     bool starts_thread = taker->metric == METRIC_NONE;
+    struct moment cause = call_start(giver->location, giver->call, giver->time);
+    struct moment effect = (starts_thread ? call_start : call_end)(taker->location, taker->call, taker->time);
+    /* A release may be stamped when the lock is already free, so a wrong order says nothing about the clocks. */
     if (!giver->is_incidental)
-        require_order(worker, timeline, call_start(giver->location, giver->call, giver->time),
-                      (starts_thread ? call_start : call_end)(taker->location, taker->call, taker->time));
+        (is_lock(taker) ? keep_order : require_order)(worker, timeline, cause, effect);
     if (starts_thread)
         offer_wait(timeline, (struct wait){taker->call, giver->location, giver->call, METRIC_NONE, METRIC_NONE});
     else
@@ -58,8 +65,7 @@ static void match_in_rank(struct worker *worker, struct timeline *leader, void *
             if (!taker->is_taker)
                 continue;
             uint32_t index = id_map_get(&givers.by_turn, turn_key(&givers, taker));
-            bool is_lock = taker->metric != METRIC_NONE && taker->metric != METRIC_THREAD_JOIN_WAIT;
-            bool is_first = is_lock ? taker->turn <= 1 : taker->metric == METRIC_NONE && thread == leader;
+            bool is_first = is_lock(taker) ? taker->turn <= 1 : taker->metric == METRIC_NONE && thread == leader;
             if (index != NO_ID && givers.all[index])
                 hand_over(worker, thread, givers.all[index], taker);
             else if (index != NO_ID || !is_first)
