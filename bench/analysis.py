@@ -16,9 +16,12 @@ sys.path.append(str(ROOT / "tests" / "end_to_end"))
 import trace_writer  # noqa: E402
 
 SCOUT = BUILD / "bin" / "scout"
+PEER_SCOUT = Path(os.environ["SCALASCA_PREFIX"]).resolve() / "bin" / "scout.mpi" if "SCALASCA_PREFIX" in os.environ \
+    else None
 EXPERIMENT = Path("experiment")
 MAX_OPEN_FILES = 1024
 MAX_PRINTED_RANKS = 512  # otf2-print opens all files at once
+PEER_CASES = ("halo 200000, 2 ranks", "collectives, 2 ranks")
 CLOCK_OFFSET_RECORD = 6
 
 
@@ -87,10 +90,13 @@ def time_case(title: str, make: Callable[[], None]) -> list[str]:
     if len(os.listdir(EXPERIMENT / "traces")) <= 2 * MAX_PRINTED_RANKS:
         variants["print"] = timed(["otf2-print", "--silent", EXPERIMENT / "traces.otf2"])
     results = medians(variants, 3)
+    peer = timed(["mpirun", "-np", "2", PEER_SCOUT, EXPERIMENT / "traces.otf2"])() \
+        if PEER_SCOUT and title in PEER_CASES else None
     shutil.rmtree(EXPERIMENT)
     ours, reader = results["scout"], results.get("print")
     return [title, f"{ours['events'] / 1e6:.1f} M", f"{ours['seconds']:.2f} s", f"{ours['processor']:.2f} s",
-            f"{reader['seconds']:.2f} s" if reader else "-", f"{ours['bytes'] / ours['events']:.1f}"]
+            f"{reader['seconds']:.2f} s" if reader else "-", f"{peer['seconds']:.1f} s" if peer else "-",
+            f"{ours['bytes'] / ours['events']:.1f}"]
 
 
 def main() -> None:
@@ -106,6 +112,6 @@ def main() -> None:
         "65,536 ranks": lambda: many_ranks(1 << 16),
     }
     print_table(f"Full analysis on {len(os.sched_getaffinity(0))} cores, with at most {MAX_OPEN_FILES} open files",
-                ["", "events", "scout", "its processor time", "otf2-print --silent", "bytes per event"],
+                ["", "events", "scout", "its processor time", "otf2-print --silent", "Scalasca", "bytes per event"],
                 [time_case(title, make) for title, make in cases.items()])
     resource.setrlimit(resource.RLIMIT_NOFILE, limits)

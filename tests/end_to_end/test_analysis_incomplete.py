@@ -9,7 +9,7 @@ import pytest
 
 from analysing import WAIT_METRICS, Analysis
 from harness import run
-from trace_writer import OPENMP, WrittenTrace, ticks
+from trace_writer import EVENTS, OPENMP, UNDEFINED, WrittenTrace, ticks
 
 ON, OFF = 1, 2
 
@@ -204,6 +204,49 @@ def test_damaged_files_never_stop_the_analysis():
         victim.write_bytes(data)
         result = Analysis(folder)
         assert result.total(*WAIT_METRICS) <= result.total("time")
+
+
+def test_a_wild_timestamp_ends_its_location():
+    trace = rounds()
+    records = trace.ranks[1].records
+    records[15] = records[15][:6] + b"\1" + records[15][7:]
+    result = Analysis(trace)
+    result.expect(**waits(2, 2))
+    assert "a timestamp lies far beyond the end of the run" in result.warnings and result.total("time") < 120
+
+
+def event_soup(seed):
+    """Well-formed events that make no sense together."""
+    dice, trace = random.Random(seed), WrittenTrace(3)
+    threads = [trace.ranks[0], trace.add_location(0), trace.add_location(0)]
+    trace.team(threads), trace.team(threads[1:]), trace.intercommunicator([0], [1, 2]), trace.window(), trace.window(3)
+    names = """f MPI_Init MPI_Finalize MPI_Send MPI_Recv MPI_Wait MPI_Test MPI_Iprobe MPI_Probe MPI_Barrier MPI_Comm_dup
+        MPI_Neighbor_alltoall MPI_Win_post MPI_Win_start MPI_Win_complete MPI_Win_wait MPI_Win_flush pthread_cond_wait
+        pthread_join""".split() + ["!$omp parallel", "!$omp barrier", "!$omp critical", "!$omp task"]
+    for number in range(4):
+        trace.context(dice.choice(names), dice.choice([UNDEFINED, *range(number)]))
+    trace.counter("counter", 0)
+    kinds, names = dice.sample(sorted(EVENTS), dice.randint(2, 12)), dice.sample(names, dice.randint(2, 8))
+    kinds += ["fork", "join", "team_begin", "team_end"] * (seed % 2)
+    for location in trace.locations:
+        stack = []
+        for time in sorted(dice.randrange(100) for _ in range(300)):
+            action = dice.choice(["enter", "leave", dice.choice(kinds)])
+            if action == "enter":
+                stack.append(dice.choice(names))
+                location.enter(time, stack[-1])
+            elif action == "leave":
+                location.leave(time, stack.pop() if stack and dice.random() < 0.95 else dice.choice(names))
+            else:
+                location.event(time, action, *(ticks(time + 2) if kind == "T" else dice.choice([0, 0, 0, 1, 1, 2, 3, 9])
+                                               for kind in EVENTS[action][1]))
+    return trace
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_senseless_events_never_stop_the_analysis(seed):
+    result = Analysis(event_soup(seed))
+    assert 0 <= result.total(*WAIT_METRICS) <= result.total("time") + result.total("critical_path") < 1e6
 
 
 def test_deep_recursion_and_odd_names():

@@ -92,7 +92,9 @@ class Location:
         record_id, kinds = EVENTS[name]
         payload = encode(kinds, fields)
         body = bytes([record_id]) + payload if record_id in WITHOUT_LENGTH else record(record_id, payload)
-        self.records.append(struct.pack("<BQ", 5, ticks(time * (1 + self.drift) + self.offset)) + body)
+        stamp = ticks(time * (1 + self.drift) + self.offset)
+        self.trace.length = max(self.trace.length, stamp)
+        self.records.append(struct.pack("<BQ", 5, stamp) + body)
 
     def enter(self, time: float, name: str) -> None:
         self.event(time, "enter", self.trace.region(name))
@@ -138,6 +140,7 @@ class WrittenTrace:
     def __init__(self, size: int) -> None:
         self.strings: dict[str, int] = {"": 0}
         self.regions: dict[str, int] = {}
+        self.length = 0
         self.region_kinds = REGION_KINDS
         self.definitions: dict[int, list[bytes]] = {}
         self.ranks = [Location(self, rank, 0, THREAD) for rank in range(size)]
@@ -204,7 +207,7 @@ class WrittenTrace:
                    for rank in range(len(self.ranks))]
         system += [record(14, encode("CcbCc", (one.id, self.string("thread"), one.kind, len(one.records), one.rank)))
                    for one in self.locations]
-        return [record(5, encode("CCCC", (TICKS_PER_SECOND, 0, 0, 0))),
+        return [record(5, encode("CCCC", (TICKS_PER_SECOND, 0, self.length, 0))),
                 *(record(10, encode("c", (number,)) + text.encode(errors="surrogateescape") + b"\0")
                   for text, number in self.strings.items()),
                 *system, *(one for kind in sorted(self.definitions) for one in self.definitions[kind])]

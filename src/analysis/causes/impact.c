@@ -8,7 +8,7 @@
 /* A sum over locations of a factor times the critical path's excess on each call path. A location only has to name
  * its own paths: the sum is the critical path's work times all factors, less what each location does itself. Fixed
  * point makes the order of adding irrelevant. */
-typedef __int128 fixed_point;
+typedef unsigned __int128 fixed_point; /* may wrap on the way */
 #define FIXED_POINT_UNIT 0x1p40
 
 enum blame { BLAME_ALL, BLAME_OTHER_PARTITIONS, BLAME_COUNT };
@@ -54,7 +54,7 @@ static void compare_with_path(struct worker *worker, struct timeline *timeline, 
                                    foreign > 0 ? ((double)impact->length - own_partition) / foreign : 0};
     for (size_t blame = 0; blame < BLAME_COUNT; blame++) {
         fixed_point *sums = sums_of(impact, (size_t)(worker - worker->analysis->workers), blame);
-        fixed_point factor = (fixed_point)(factors[blame] * FIXED_POINT_UNIT);
+        fixed_point factor = (fixed_point)(__int128)(factors[blame] * FIXED_POINT_UNIT);
         sums[0] += factor;
         for (size_t path = 0; path < path_count; path++)
             if (common[path] > 0)
@@ -72,7 +72,7 @@ static void add_fixed_points(void *own, const void *other, size_t size)
 static double blamed_on(const struct impact *impact, enum blame blame, uint32_t path)
 {
     const fixed_point *sums = sums_of(impact, 0, blame);
-    fixed_point sum = sums[0] * impact->critical[path] - sums[1 + path];
+    __int128 sum = (__int128)(sums[0] * impact->critical[path] - sums[1 + path]);
     return sum > 0 ? (double)sum / FIXED_POINT_UNIT : 0;
 }
 

@@ -43,10 +43,8 @@ uint32_t open_call(struct replay *replay)
     replay->call.ends_with_collective = replay->call.is_inner_barrier = false;
     arrput(timeline->calls, ((struct call){replay->now, replay->now, replay->first_open_slice}));
     add_ticks(replay, replay->top->path, 0);
-    if (unlikely(replay->first_open_slice >= MAX_RECORDS) && !replay->is_full) {
-        replay->is_full = true;
+    if (unlikely(replay->first_open_slice >= MAX_RECORDS))
         record_stream_reject(&replay->decoder.stream, "the limit of 2^30 records for a location is reached");
-    }
     return replay->call.id;
 }
 

@@ -69,9 +69,22 @@ static void on_rare_event(struct replay *replay, const struct event *event)
     }
 }
 
+/* Tools are careless about a trace's length, but a timestamp far beyond it is damage, and would swamp all results. */
+static uint64_t find_time_limit(const struct trace *trace, uint64_t first_time)
+{
+    const uint64_t longest = 1ULL << 56;
+    double span = 100 * ((double)trace->length + 60 * (double)trace->ticks_per_second);
+    bool is_plausible = trace->length > 0 && span < (double)longest && first_time - trace->start_time < (uint64_t)span;
+    return minimum(first_time, INT64_MAX) + (is_plausible ? (uint64_t)span : longest);
+}
+
 /* False if the event has to wait for another location. */
 static bool on_event(struct replay *replay, const struct event *event)
 {
+    if (unlikely(event->time > replay->time_limit)) {
+        record_stream_reject(&replay->decoder.stream, "a timestamp lies far beyond the end of the run");
+        return true;
+    }
     if (unlikely(replay->team.phase == TEAM_JOINING) && !continues_join(replay, event))
         finish_join(replay, event->time);
     switch (event->record) {
@@ -119,7 +132,7 @@ static bool on_event(struct replay *replay, const struct event *event)
 /* Most events enter or leave a function of the program. False for all others. */
 ALWAYS_INLINE bool on_plain_event(struct replay *replay, const struct event *event)
 {
-    if (unlikely(replay->has_pending_work || event->time < replay->now))
+    if (unlikely(replay->has_pending_work || event->time - replay->now >= LONG_SLICE))
         return false;
     uint32_t region = (uint32_t)event->fields[0];
     if (event->record == RECORD_LEAVE) {
@@ -148,9 +161,11 @@ bool replay_events(struct replay *replay)
     struct event event = replay->held_event;
     if (!replay->is_held && !decode_event(&replay->decoder, &event))
         return true;
-    if (!replay->is_started)
-        replay->now = event.record == RECORD_THREAD_TEAM_BEGIN ? 0 : event.time;
-    replay->is_started = true;
+    if (!replay->time_limit) {
+        replay->time_limit = find_time_limit(&replay->analysis->trace, event.time);
+        /* A worker's time begins with its master's fork. */
+        replay->now = event.record == RECORD_THREAD_TEAM_BEGIN || event.time > replay->time_limit ? 0 : event.time;
+    }
     replay->is_held = false;
     uint64_t count = replay->timeline->event_count;
     do {

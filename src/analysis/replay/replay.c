@@ -105,7 +105,7 @@ static void finish_replay(struct replay *replay)
     if (replay->team.phase == TEAM_JOINING)
         finish_join(replay, arrlast(replay->open_teams).fork_path == NO_ID ? NEVER : replay->now);
     start_team(replay, replay->now, NULL);
-    if (timeline->event_count)
+    if (timeline->event_count && replay->decoder.time <= replay->time_limit)
         advance(replay, replay->decoder.time);
     uint64_t closed_before = replay->worker->omissions[OMITTED_OPEN_REGION];
     close_frames(replay, 1);

@@ -67,7 +67,7 @@ struct replay {
     uint64_t now;           /* the slices account for the time until then */
     uint32_t first_open_slice;
     bool has_pending_work; /* the next Enter or Leave must first see to a flush, a fork or a join */
-    bool is_started, is_full;
+    uint64_t time_limit;   /* 0 before the first event */
     struct progress_bar *progress_bar;
 
     struct {

@@ -20,6 +20,7 @@ static OTF2_CallbackCode on_clock(void *context, uint64_t resolution, uint64_t o
     struct trace *trace = ((struct global_records *)context)->trace;
     trace->ticks_per_second = resolution;
     trace->start_time = offset;
+    trace->length = length;
     return OTF2_CALLBACK_SUCCESS;
 }
 

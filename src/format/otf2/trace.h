@@ -38,7 +38,7 @@ struct trace {
     char *anchor_path;
     char *folder; /* of the locations' files */
     uint64_t event_chunk_size, definition_chunk_size;
-    uint64_t ticks_per_second, start_time;
+    uint64_t ticks_per_second, start_time, length;
 
     /* Equal regions are merged. Locations are in order of process, and each process has one. A communicator's groups
      * are valid; its parent may come after it. */
