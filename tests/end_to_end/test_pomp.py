@@ -106,7 +106,7 @@ def test_fortran(name):
     text = FORTRAN_PROGRAM.replace("!POMP", "CPOMP") if name == "a.f" else FORTRAN_PROGRAM
     source = write(f"my src/{name}", text)
     before = files()
-    assert run(["scorep", "--pomp", "gfortran", "-O2", "-fopenmp", "-c", source]).stderr == ""
+    assert run(["scorep", "--pomp", "gfortran", "-O2", "-fopenmp", "-Wall", "-Wextra", "-c", source]).stderr == ""
     assert files() == sorted([*before, "a.o"])
     run("scorep gfortran -fopenmp a.o -o app")
     profile = measure()
@@ -114,6 +114,21 @@ def test_fortran(name):
     assert (visits(profile)[team], visits(profile)[f"{team}/search/seek"]) == (2, 4)
     assert places(profile, "search", "seek", "team") == [(str(Path(source).resolve()), line) for line in (1, 6, 20)]
     assert run("./app").stdout == "2 /* ok\n"
+
+
+def test_modern_literals():
+    build("--pomp g++", write("a.cpp", r"""#include <cstdio>
+        const char *text = u8R"x( " /* )" it's
+#pragma pomp inst begin(quoted)
+)x";
+        int main() {
+            int number = 0x1'F;
+#pragma pomp inst begin(real)
+            printf("%d%c%s", number, u'"', text);
+#pragma pomp inst end(real)
+        }"""))
+    assert visits(measure()) == {"main": 1, "main/real": 1}
+    assert run("./app").stdout == """31" " /* )" it's\n#pragma pomp inst begin(quoted)\n"""
 
 
 def test_directives_are_off_by_default():

@@ -70,3 +70,8 @@ with region("exchange"):
     profile = measure(["mpirun", "-np", "2", *preloading("--mpp=mpi"), "app.py"])
     assert visits(profile)["exchange/MPI_Bcast"] == 2
     assert profile.values("bytes_received", rank=1)["exchange/MPI_Bcast"] == 100
+
+
+def test_scan_accepts_the_bindings():
+    assert "python3 -u -m scorep app.py" in run("scan -n mpirun -np 2 python3 -u -m scorep app.py").stderr
+    assert "not instrumented" in run("scan -n mpirun -np 2 python3 app.py -m scorep", status=1).stderr

@@ -1,41 +1,17 @@
 #include "cli/instrument/pomp.h"
 
-#include <ctype.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/containers.h"
 #include "base/files.h"
 #include "base/patterns.h"
 #include "cli/installation.h"
+#include "cli/instrument/pomp_text.h"
 
 #define DECLARATIONS_SUFFIX ".opari.inc"
 
-/* OPARI2 rewrites parallel constructs even when told not to. So it gets these for the m and M of an `omp`. */
-enum { HIDDEN_SMALL_M = '\1', HIDDEN_CAPITAL_M = '\2' };
-
 static const char byte_order_mark[] = "\xef\xbb\xbf";
-
-/* Whether the word at `at` follows `$` or `pragma`. */
-static bool starts_directive(const char *text, const char *at)
-{
-    static const char pragma[] = "pragma";
-    if (at > text && at[-1] == '$')
-        return true;
-    while (at > text && isblank((unsigned char)at[-1]))
-        at--;
-    return (size_t)(at - text) >= strlen(pragma) && strncmp(at - strlen(pragma), pragma, strlen(pragma)) == 0;
-}
-
-static bool has_pomp_directive(const char *text)
-{
-    const char *at = text;
-    while ((at = strcasestr(at, "pomp")) && at[strlen("pomp")] != '$' && !starts_directive(text, at))
-        at++;
-    return at != NULL;
-}
 
 bool may_have_pomp_directives(const char *path)
 {
@@ -90,9 +66,7 @@ static bool edit_file(const struct pomp_source *source, const char *path, text_e
 
 static void prepare_input(const struct pomp_source *source, char *text, FILE *stream)
 {
-    for (char *at = text; (at = strcasestr(at, "omp")); at++)
-        if (starts_directive(text, at))
-            at[1] = at[1] == 'm' ? HIDDEN_SMALL_M : HIDDEN_CAPITAL_M;
+    hide_from_opari(text, source->is_fortran);
     if (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0)
         text += strlen(byte_order_mark);
     bool needs_mark = true;
@@ -110,9 +84,7 @@ static void prepare_input(const struct pomp_source *source, char *text, FILE *st
 /* Messages and __FILE__ are to show the name that the user gave. Fortran without a preprocessor knows only `# 1`. */
 static void repair_output(const struct pomp_source *source, char *text, FILE *stream)
 {
-    for (char *at = text; *at; at++)
-        if (*at == HIDDEN_SMALL_M || *at == HIDDEN_CAPITAL_M)
-            *at = *at == HIDDEN_SMALL_M ? 'm' : 'M';
+    reveal_hidden(text);
     for (const char *line; (line = strsep(&text, "\n"));) {
         char *name = NULL;
         long number = strncmp(line, "#line ", strlen("#line ")) == 0 ? strtol(line + strlen("#line "), &name, 10) : 0;
@@ -130,10 +102,14 @@ static void repair_output(const struct pomp_source *source, char *text, FILE *st
     }
 }
 
-/* The user's warning options are not meant for generated code. */
+/* The user's warning options are not meant for generated code. Fortran's variables for OpenMP would be unused. */
 static void silence_declarations(const struct pomp_source *source, char *text, FILE *stream)
 {
-    fprintf(stream, "%s%s", source->is_fortran ? "" : "#pragma GCC system_header\n", text);
+    if (!source->is_fortran)
+        fputs("#pragma GCC system_header\n", stream);
+    for (const char *line; (line = strsep(&text, "\n"));)
+        if (!source->is_fortran || !MATCHES(line, "*integer*pomp2_*", "*logical*pomp2_*"))
+            fprintf(stream, "%s\n", line);
 }
 
 static int run_opari(const struct pomp_source *source, char *input, const char *options, const struct runner *runner)
@@ -180,6 +156,8 @@ void add_pomp_flags(char ***words, const struct pomp_source *source)
     arrput(*words, directory_name(source->original));
     arrput(*words, "-I");
     arrput(*words, source->is_fortran ? (char *)source->folder : installed_path("include/partitur"));
+    if (source->is_fortran)
+        arrput(*words, "-Wno-unused-parameter");
 }
 
 static void replace_temporary_names(const struct pomp_source *source, char *text, FILE *stream)

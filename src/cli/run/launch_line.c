@@ -169,6 +169,17 @@ static bool reject_target(const struct launch_line *line, const char *word, stru
         word);
 }
 
+/* `python -m scorep` loads the runtime by itself. */
+static bool starts_python_bindings(char *const *words)
+{
+    if (!MATCHES(base_name(*words), "python*", "pypy*"))
+        return false;
+    for (words++; *words && **words == '-'; words++)
+        if (MATCHES(*words, "-mscorep") || (MATCHES(*words, "-m") && words[1] && MATCHES(words[1], "scorep")))
+            return true;
+    return false;
+}
+
 /* The target is the first instrumented program, so that env, numactl and the like may come before it. */
 static bool parse_part(struct launch_line *line, size_t *index, struct error *error)
 {
@@ -181,6 +192,7 @@ static bool parse_part(struct launch_line *line, size_t *index, struct error *er
         if (part.target.is_instrumented || chosen)
             continue;
         part.target = inspect_word(line, part.target_word = word);
+        part.target.is_instrumented |= starts_python_bindings(line->words + *index);
         if (suspect && MATCHES(base_name(suspect), "env", "numactl", "taskset", "nice", "time", "timeout", "stdbuf") &&
             strchr(word, '/') && !strchr(word, '='))
             suspect = word;
