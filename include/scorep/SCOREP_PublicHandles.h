@@ -4,11 +4,69 @@
 
 #include <stdint.h>
 
-typedef uint32_t SCOREP_AnyHandle;
-typedef SCOREP_AnyHandle SCOREP_SourceFileHandle;
-typedef SCOREP_AnyHandle SCOREP_SamplingSetHandle;
+typedef uint32_t SCOREP_Allocator_MovableMemory;
+typedef SCOREP_Allocator_MovableMemory SCOREP_AnyHandle;
 
-#define SCOREP_INVALID_SOURCE_FILE 0
-#define SCOREP_INVALID_SAMPLING_SET 0
+typedef SCOREP_AnyHandle SCOREP_CallingContextHandle;
+typedef SCOREP_AnyHandle SCOREP_CartesianCoordsHandle;
+typedef SCOREP_AnyHandle SCOREP_CartesianTopologyHandle;
+typedef SCOREP_AnyHandle SCOREP_GroupHandle;
+typedef SCOREP_AnyHandle SCOREP_InterimCommunicatorHandle;
+typedef SCOREP_AnyHandle SCOREP_InterruptGeneratorHandle;
+typedef SCOREP_AnyHandle SCOREP_IoFileHandle;
+typedef SCOREP_AnyHandle SCOREP_IoFilePropertyHandle;
+typedef SCOREP_AnyHandle SCOREP_IoHandleHandle;
+typedef SCOREP_AnyHandle SCOREP_LocationHandle;
+typedef SCOREP_AnyHandle SCOREP_LocationGroupHandle;
+typedef SCOREP_AnyHandle SCOREP_LocationPropertyHandle;
+typedef SCOREP_AnyHandle SCOREP_MetricHandle;
+typedef SCOREP_AnyHandle SCOREP_ParadigmHandle;
+typedef SCOREP_AnyHandle SCOREP_ParameterHandle;
+typedef SCOREP_AnyHandle SCOREP_RegionHandle;
+typedef SCOREP_AnyHandle SCOREP_RmaWindowHandle;
+typedef SCOREP_AnyHandle SCOREP_SamplingSetHandle;
+typedef SCOREP_AnyHandle SCOREP_SamplingSetRecorderHandle;
+typedef SCOREP_AnyHandle SCOREP_SourceCodeLocationHandle;
+typedef SCOREP_AnyHandle SCOREP_SourceFileHandle;
+typedef SCOREP_AnyHandle SCOREP_StringHandle;
+typedef SCOREP_AnyHandle SCOREP_SystemTreeNodeHandle;
+typedef SCOREP_AnyHandle SCOREP_SystemTreeNodePropertyHandle;
+
+#define SCOREP_MOVABLE_NULL 0
+#define SCOREP_INVALID_METRIC SCOREP_MOVABLE_NULL
+#define SCOREP_INVALID_PARADIGM SCOREP_MOVABLE_NULL
+#define SCOREP_INVALID_REGION SCOREP_MOVABLE_NULL
+#define SCOREP_INVALID_SAMPLING_SET SCOREP_MOVABLE_NULL
+#define SCOREP_INVALID_SOURCE_FILE SCOREP_MOVABLE_NULL
+
+typedef enum SCOREP_HandleType {
+    SCOREP_HANDLE_TYPE_ANY,
+    SCOREP_HANDLE_TYPE_CALLING_CONTEXT,
+    SCOREP_HANDLE_TYPE_GROUP,
+    SCOREP_HANDLE_TYPE_INTERIM_COMMUNICATOR,
+    SCOREP_HANDLE_TYPE_INTERRUPT_GENERATOR,
+    SCOREP_HANDLE_TYPE_LOCATION,
+    SCOREP_HANDLE_TYPE_LOCATION_GROUP,
+    SCOREP_HANDLE_TYPE_LOCATION_PROPERTY,
+    SCOREP_HANDLE_TYPE_METRIC,
+    SCOREP_HANDLE_TYPE_PARADIGM,
+    SCOREP_HANDLE_TYPE_PARAMETER,
+    SCOREP_HANDLE_TYPE_REGION,
+    SCOREP_HANDLE_TYPE_RMA_WINDOW,
+    SCOREP_HANDLE_TYPE_SAMPLING_SET,
+    SCOREP_HANDLE_TYPE_SAMPLING_SET_RECORDER,
+    SCOREP_HANDLE_TYPE_SOURCE_CODE_LOCATION,
+    SCOREP_HANDLE_TYPE_SOURCE_FILE,
+    SCOREP_HANDLE_TYPE_STRING,
+    SCOREP_HANDLE_TYPE_SYSTEM_TREE_NODE,
+    SCOREP_HANDLE_TYPE_SYSTEM_TREE_NODE_PROPERTY,
+    SCOREP_HANDLE_TYPE_CARTESIAN_TOPOLOGY,
+    SCOREP_HANDLE_TYPE_CARTESIAN_COORDS,
+    SCOREP_HANDLE_TYPE_IO_FILE,
+    SCOREP_HANDLE_TYPE_IO_FILE_PROPERTY,
+    SCOREP_HANDLE_TYPE_IO_HANDLE,
+    SCOREP_HANDLE_TYPE_IO_PARADIGM,
+    SCOREP_HANDLE_TYPE_NUM_HANDLES
+} SCOREP_HandleType;
 
 #endif

@@ -85,6 +85,17 @@ struct region {
     uint32_t argument_count; /* of the program, in the region that stands for it */
 };
 
+/* Calls of the C library have no paradigm in OTF2, and are known by their roles. */
+static inline bool is_heap_call(const struct region *region)
+{
+    return region->paradigm == PARADIGM_NONE && region->role >= ROLE_ALLOCATE && region->role <= ROLE_REALLOCATE;
+}
+
+static inline bool is_io_call(const struct region *region)
+{
+    return region->paradigm == PARADIGM_NONE && (region->role == ROLE_FILE_IO || region->role == ROLE_FILE_IO_METADATA);
+}
+
 struct system_node {
     const char *name, *class_name; /* such as "n042" and "node" */
     uint32_t parent;
@@ -136,6 +147,9 @@ enum object_kind {
     OBJECT_GRID_POINT, /* named like its user grid; its serial is a location's trace id, its shape the coordinates */
     OBJECT_KIND_COUNT,
 };
+
+/* In the serial of an open file without a communicator. */
+enum { HANDLE_IS_STREAM = 1, HANDLE_IS_INHERITED = 2, HANDLE_FLAG_BITS = 2 };
 
 /* The numbers are OTF2's. */
 enum parameter_type { PARAMETER_STRING, PARAMETER_INT64, PARAMETER_UINT64 };

@@ -5,12 +5,24 @@ enable_language(ASM)
 set(library_directory ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 set(module_directory ${CMAKE_CURRENT_SOURCE_DIR}/adapters/compiler/module)
 
-file(GLOB sources CONFIGURE_DEPENDS core/*.c core/*.S adapters/compiler/*.c adapters/user/*.c adapters/pomp/*.c)
+file(GLOB sources CONFIGURE_DEPENDS core/*.c core/*.S adapters/compiler/*.c adapters/user/*.c adapters/pomp/*.c
+     adapters/counters/*.c adapters/substrates/*.c adapters/libc/*.c)
 add_library(runtime_objects OBJECT ${sources})
 target_link_libraries(runtime_objects PUBLIC partitur_transport partitur_symbols)
 # Hooks run where arguments are in vector registers, and call their slow paths from inline assembly.
 set_source_files_properties(adapters/compiler/hooks.c PROPERTIES COMPILE_OPTIONS
                             "-O2;-mgeneral-regs-only;-mno-red-zone;-fno-stack-protector;-fno-sanitize=all")
+
+# PAPI is not linked, but loaded when a run asks for it.
+find_path(PAPI_INCLUDE_DIR papi.h)
+find_library(PAPI_LIBRARY papi)
+if(PAPI_INCLUDE_DIR AND PAPI_LIBRARY)
+    file(REAL_PATH ${PAPI_LIBRARY} papi_file)
+    string(REGEX REPLACE "(\\.so\\.[0-9]+\\.[0-9]+).*" "\\1" papi_file ${papi_file})
+    set_source_files_properties(adapters/counters/papi.c PROPERTIES COMPILE_DEFINITIONS PAPI_LIBRARY="${papi_file}"
+                                INCLUDE_DIRECTORIES ${PAPI_INCLUDE_DIR})
+endif()
+message(STATUS "PAPI: ${PAPI_LIBRARY}")
 
 # The library's own copy of the hook symbols serves instrumented code that was linked without `scorep`.
 add_library(runtime SHARED $<TARGET_OBJECTS:runtime_objects> ${module_directory}/module.c)
@@ -56,6 +68,12 @@ endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS adapters/pthread/*.c)
 add_adapter(pthread ${sources})
+add_adapter(kokkos adapters/kokkos/tools.c)
+target_link_libraries(partitur_kokkos PRIVATE partitur_format partitur_symbols)
+target_link_options(partitur_kokkos PRIVATE LINKER:--as-needed)
+file(MAKE_DIRECTORY ${library_directory})
+file(CREATE_LINK libpartitur_kokkos.so ${library_directory}/libscorep_adapter_kokkos_event.so SYMBOLIC)
+install(FILES ${library_directory}/libscorep_adapter_kokkos_event.so DESTINATION lib)
 add_subdirectory(adapters/openmp)
 if(MPI_LIBRARIES_FOUND)
     add_subdirectory(adapters/mpi)

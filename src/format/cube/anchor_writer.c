@@ -117,7 +117,10 @@ static struct region_words words_for(const struct profile *profile, uint32_t id)
         return profile->region_words[id];
     const struct region *region = &profile->definitions.regions[id];
     bool is_root = arrlenu(profile->tree.paths) > 0 && profile->tree.paths->region == id;
-    return (struct region_words){cube_paradigm_word(region->paradigm), cube_role_word(region->role),
+    const char *paradigm = is_heap_call(region) ? "memory"
+                           : is_io_call(region) ? "io"
+                                                : cube_paradigm_word(region->paradigm);
+    return (struct region_words){paradigm, cube_role_word(region->role),
                                  is_root && region->paradigm == PARADIGM_MEASUREMENT};
 }
 

@@ -179,16 +179,29 @@ static void write_files(struct archive *archive)
                string(archive, "Where in the file the transfer begins, in bytes"), OTF2_TYPE_UINT64);
         DEFINE(archive, IoParadigm, MPI_IO_PARADIGM, string(archive, "MPI-IO"), string(archive, "MPI-IO"),
                OTF2_IO_PARADIGM_CLASS_PARALLEL, OTF2_IO_PARADIGM_FLAG_NONE, 0, NULL, NULL, NULL);
+        DEFINE(archive, IoParadigm, POSIX_IO_PARADIGM, string(archive, "POSIX"), string(archive, "POSIX I/O"),
+               OTF2_IO_PARADIGM_CLASS_SERIAL, OTF2_IO_PARADIGM_FLAG_OS, 0, NULL, NULL, NULL);
+        DEFINE(archive, IoParadigm, STDIO_PARADIGM, string(archive, "ISOC"), string(archive, "ISO C I/O"),
+               OTF2_IO_PARADIGM_CLASS_SERIAL, OTF2_IO_PARADIGM_FLAG_NONE, 0, NULL, NULL, NULL);
     }
     struct id_map file_by_name = {0};
     for (uint32_t id = 0; id < arrlenu(files); id++) {
         DEFINE(archive, IoRegularFile, id, string(archive, files[id].name), 0);
         id_map_put(&file_by_name, (uintptr_t)files[id].name, id);
     }
-    for (uint32_t id = 0; id < arrlenu(handles); id++)
+    for (uint32_t id = 0; id < arrlenu(handles); id++) {
+        bool is_mpi = handles[id].communicator != NO_ID;
+        bool is_inherited = !is_mpi && handles[id].serial & HANDLE_IS_INHERITED;
+        OTF2_IoParadigmRef paradigm = is_mpi                                  ? MPI_IO_PARADIGM
+                                      : handles[id].serial & HANDLE_IS_STREAM ? STDIO_PARADIGM
+                                                                              : POSIX_IO_PARADIGM;
         DEFINE(archive, IoHandle, id, string(archive, handles[id].name),
-               id_map_get(&file_by_name, (uintptr_t)handles[id].name), MPI_IO_PARADIGM, OTF2_IO_HANDLE_FLAG_NONE,
-               handles[id].communicator, OTF2_UNDEFINED_IO_HANDLE);
+               id_map_get(&file_by_name, (uintptr_t)handles[id].name), paradigm,
+               is_inherited ? OTF2_IO_HANDLE_FLAG_PRE_CREATED : OTF2_IO_HANDLE_FLAG_NONE, handles[id].communicator,
+               OTF2_UNDEFINED_IO_HANDLE);
+        if (is_inherited)
+            DEFINE(archive, IoPreCreatedHandleState, id, OTF2_IO_ACCESS_MODE_READ_WRITE, OTF2_IO_STATUS_FLAG_NONE);
+    }
     id_map_free(&file_by_name);
 }
 
@@ -243,7 +256,8 @@ static void write_metrics_and_parameters(struct archive *archive)
                string(archive, custom->metric.description), custom->source, custom->mode,
                trace_value_type(custom->metric.type), OTF2_BASE_DECIMAL, 0, string(archive, custom->metric.unit));
         DEFINE(archive, MetricClass, id, 1, &id,
-               custom->metric.includes_callees ? OTF2_METRIC_SYNCHRONOUS_STRICT : OTF2_METRIC_ASYNCHRONOUS,
+               custom->mode == OTF2_METRIC_ACCUMULATED_START ? OTF2_METRIC_SYNCHRONOUS_STRICT
+                                                             : OTF2_METRIC_ASYNCHRONOUS,
                OTF2_RECORDER_KIND_CPU);
     }
     const struct shared_object *parameters = archive->definitions->objects[OBJECT_PARAMETER];

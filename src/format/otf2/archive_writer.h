@@ -8,7 +8,8 @@
 /* OTF2's smallest. Every thread fills a chunk of its own, so small chunks let many threads share little memory. */
 enum { EVENT_CHUNK_SIZE = 256 << 10 };
 
-enum { MPI_IO_PARADIGM = 0, FILE_OFFSET_ATTRIBUTE = 0 };
+enum { MPI_IO_PARADIGM, POSIX_IO_PARADIGM, STDIO_PARADIGM };
+enum { FILE_OFFSET_ATTRIBUTE = 0 };
 
 /* OTF2's code for the type of a metric's values. */
 static inline uint8_t trace_value_type(enum value_type type)

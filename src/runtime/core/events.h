@@ -4,7 +4,7 @@
  * checks and rare cases, for everyone but the compiler's hooks. */
 #pragma once
 
-#include "runtime/core/recorder.h"
+#include "runtime/core/observers.h"
 
 ALWAYS_INLINE bool trace_has_room(const struct recorder *recorder, unsigned mode)
 {
@@ -124,6 +124,8 @@ ALWAYS_INLINE bool enter_node(struct recorder *recorder, struct node *node, cons
 {
     if (unlikely(!node || (recorder->top == recorder->last_frame && !make_frame_room(recorder))))
         return false;
+    if (unlikely(recorder->mode & MODE_OBSERVED))
+        observe_event(recorder, node, true, time);
     if (unlikely(!trace_has_room(recorder, recorder->mode)))
         time = make_trace_room(recorder, time);
     record_enter(recorder, recorder->mode, push_frame(recorder, node, slot), time);
@@ -140,6 +142,8 @@ ALWAYS_INLINE bool return_to_frame(struct recorder *recorder, const uintptr_t *s
 
 ALWAYS_INLINE void leave_top_frame(struct recorder *recorder, uint64_t time)
 {
+    if (unlikely(recorder->mode & MODE_OBSERVED))
+        observe_event(recorder, recorder->top->node, false, time);
     if (is_tracing(recorder)) {
         if (unlikely(!trace_has_room(recorder, MODE_TRACE)))
             time = make_trace_room(recorder, time);

@@ -80,8 +80,11 @@ static bool begin_recording(int argc, char **argv)
     if (outputs.trace)
         trace->next =
             encode_program_begin(trace_begin_event(trace, process.begin_time), strings[0], count - 1, strings + 1);
+    observe_stage(STAGE_BEGUN);
     if (process.selection)
         switch_recording(false);
+    if (!outputs.profile && !outputs.trace)
+        return true;
     checkpoints_start();
     signals_start();
     if (&expects_mpi || process.settings.checkpoint_seconds != 0)
@@ -116,6 +119,7 @@ static bool prepare(struct error *error)
     gethostname(process.host, sizeof process.host - 1);
     process.mode = (settings->profiling ? MODE_PROFILE : 0) | (settings->tracing ? MODE_TRACE : 0) |
                    (clock_is_cycle_counter() ? 0 : MODE_SYSTEM_CLOCK);
+    process.mode |= observers_start() ? MODE_OBSERVED : 0;
     outputs = (struct outputs){settings->profiling, settings->tracing};
     if (settings->tracing) {
         trace_pool_start(settings->total_memory);
@@ -138,7 +142,7 @@ void measurement_start(int argc, char **argv, char **environment)
         stop_at_start(&error);
     pthread_atfork(NULL, NULL, abandon_in_child);
 
-    if ((outputs.profile || outputs.trace) &&
+    if ((outputs.profile || outputs.trace || process.mode & MODE_OBSERVED) &&
         !(argc > 0 ? begin_recording(argc, argv) : begin_recording(1, &program_invocation_name)))
         stop_at_start(&(struct error){"there is no memory for the measurement"});
     errno = saved_errno;
@@ -168,6 +172,7 @@ void measurement_join(struct transport transport, bool is_spawned)
     }
     free(message);
     process.directory = agreed + 2;
+    observe_stage(STAGE_JOINED);
     if (outputs.trace && access(process.directory, W_OK) != 0) {
         error_format(&error, "rank %u on %s cannot write its trace to %s: %s. All hosts must share that directory.",
                      transport.rank, process.host, process.directory, strerror(errno));
@@ -230,7 +235,11 @@ static void finish(void)
         print_diagnostic("%s. The measurement is lost.", error.message);
         return;
     }
+    observe_stage(STAGE_STOPPING);
     if (!outputs.profile && !outputs.trace) {
+        if (process.mode & MODE_OBSERVED)
+            close_recorders();
+        observe_stage(STAGE_STOPPED);
         if (wants_directory() && process.transport.rank == 0)
             directory_finish();
         return;
@@ -239,6 +248,7 @@ static void finish(void)
     exclude_checkpoints();
     close_recorders();
     allow_checkpoints();
+    observe_stage(STAGE_STOPPED);
     struct clock_offset last_offset =
         outputs.trace ? measure_clock_offset(&process.transport) : (struct clock_offset){0};
 

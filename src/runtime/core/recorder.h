@@ -6,7 +6,7 @@
 #include "runtime/core/nodes.h"
 #include "runtime/core/trace_buffer.h"
 
-enum recording_mode { MODE_PROFILE = 1, MODE_TRACE = 2, MODE_SYSTEM_CLOCK = 4 };
+enum recording_mode { MODE_PROFILE = 1, MODE_TRACE = 2, MODE_SYSTEM_CLOCK = 4, MODE_OBSERVED = 8 };
 
 enum recorder_state {
     RECORDER_FREE,
@@ -64,8 +64,12 @@ struct recorder {
     struct held_lock *held_locks;  /* growable array */
     uint32_t contingent;           /* NO_ID unless the trace has a ThreadBegin for the present thread */
     uint64_t thread_sequence;
-    struct id_map user_ids;             /* the user adapter's */
-    struct rewind_point *rewind_points; /* growable array */
+    struct id_map user_ids;                  /* the user adapter's */
+    struct rewind_point *rewind_points;      /* growable array */
+    union value *counter_values;             /* at the last event */
+    struct counting_thread *counting_thread; /* whose counters have run for the top frame since then, or NULL */
+    struct SCOREP_Location *substrate_location;
+    bool holds_only_metrics;
     struct blocking_call blocking;
     struct recorder *next_idle;
 };

@@ -40,12 +40,13 @@ static void put_metric(struct byte_writer *piece, void *item)
 static void put_location(struct byte_writer *piece, void *item)
 {
     const struct recorder *recorder = item;
-    piece_put_location(piece, &(struct location){.name = recorder->name,
-                                                 .type = LOCATION_THREAD,
-                                                 .process = 0,
-                                                 .index_in_process = recorder->link.id,
-                                                 .trace_id = trace_id(recorder->link.id),
-                                                 .event_count = recorder->trace.stored_events});
+    piece_put_location(piece,
+                       &(struct location){.name = recorder->name,
+                                          .type = recorder->holds_only_metrics ? LOCATION_METRIC : LOCATION_THREAD,
+                                          .process = 0,
+                                          .index_in_process = recorder->link.id,
+                                          .trace_id = trace_id(recorder->link.id),
+                                          .event_count = recorder->trace.stored_events});
 }
 
 static uint32_t next_path_id;

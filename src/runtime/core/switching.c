@@ -44,6 +44,7 @@ void switch_recording(bool is_on)
 {
     lock_process();
     if (is_on == recorders_are_paused() && !measurement_is_over()) {
+        observe_stage(is_on ? STAGE_RESUMED : STAGE_PAUSED);
         if (is_on) {
             end_pause(read_clock(process.mode));
             recorders_pause(false);

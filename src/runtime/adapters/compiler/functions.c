@@ -26,6 +26,9 @@ static bool is_library_code(const struct function *function)
                                           "*/lib/clang/*/include/*", NULL};
     static const char *const symbols[] = {"_ZS[tabsiod]*",  "_ZNS[tabsiod]*",  "_ZN[KRO]S[tabsiod]*",
                                           "_ZN9__gnu_cxx*", "_ZNK9__gnu_cxx*", NULL};
+    /* These begin a kernel's region and return, which would end it. */
+    if (MATCHES(function->mangled_name, "_ZN6Kokkos5Tools*", "_ZN6Kokkos9Profiling*", "_ZNK6Kokkos9Profiling*"))
+        return true;
     return *function->file ? matches_any(function->file, headers) : matches_any(function->mangled_name, symbols);
 }
 

@@ -38,6 +38,8 @@ ALWAYS_INLINE bool try_hook(unsigned mode, bool enters, uintptr_t site, const ui
     struct recorder *recorder = current_recorder;
     if (unlikely(state_of(recorder) != RECORDER_FREE))
         return state_of(recorder) != RECORDER_UNBORN;
+    if (mode & MODE_OBSERVED)
+        return false;
     if (mode & MODE_SYSTEM_CLOCK)
         mode |= recorder->mode;
     set_state(recorder, RECORDER_BUSY);
@@ -98,9 +100,12 @@ DEFINE_HOOKS(profiling, MODE_PROFILE);
 DEFINE_HOOKS(tracing, MODE_TRACE);
 DEFINE_HOOKS(profiling_and_tracing, MODE_PROFILE | MODE_TRACE);
 DEFINE_HOOKS(with_system_clock, MODE_SYSTEM_CLOCK);
+DEFINE_HOOKS(observed, MODE_OBSERVED);
 
 struct hooks hooks_for_mode(unsigned mode)
 {
+    if (mode & MODE_OBSERVED)
+        return observed;
     if (mode & MODE_SYSTEM_CLOCK)
         return with_system_clock;
     return mode == MODE_PROFILE ? profiling : mode == MODE_TRACE ? tracing : profiling_and_tracing;

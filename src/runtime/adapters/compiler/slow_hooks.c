@@ -4,6 +4,7 @@
 #include "runtime/adapters/compiler/functions.h"
 #include "runtime/adapters/compiler/hooks.h"
 #include "runtime/adapters/compiler/patch.h"
+#include "runtime/adapters/libc/redirection.h"
 #include "runtime/core/events.h"
 #include "runtime/core/measurement.h"
 #include "runtime/core/modules.h"
@@ -84,7 +85,7 @@ void hook_was_interrupted(const uintptr_t *stack)
 void partitur_attach(struct hooks *hooks, int argc, char **argv, char **environment)
 {
     measurement_start(argc, argv, environment);
-    if (!(process.mode & (MODE_PROFILE | MODE_TRACE)))
+    if (!(process.mode & (MODE_PROFILE | MODE_TRACE | MODE_OBSERVED)))
         return;
     struct recorder *recorder = recorder_acquire();
     if (recorder) {
@@ -92,4 +93,5 @@ void partitur_attach(struct hooks *hooks, int argc, char **argv, char **environm
         recorder_release(recorder);
     }
     *hooks = hooks_for_mode(process.mode);
+    redirect_libc_calls();
 }

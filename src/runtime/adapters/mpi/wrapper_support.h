@@ -7,6 +7,7 @@
 #include "runtime/adapters/mpi/completion.h"
 #include "runtime/adapters/mpi/files.h"
 #include "runtime/adapters/mpi/life_cycle.h"
+#include "runtime/adapters/mpi/memory.h"
 #include "runtime/adapters/mpi/messages.h"
 #include "runtime/adapters/mpi/windows.h"
 #include "runtime/core/checkpoint.h"

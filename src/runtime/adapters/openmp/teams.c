@@ -44,6 +44,9 @@ struct membership *membership_of(struct recorder *recorder)
 static void leave_region(struct membership *member, uint64_t time)
 {
     struct recorder *recorder = member->recorder;
+    /* A worker's counters have run on since the region ended. */
+    if (member->thread_number > 0)
+        recorder->counting_thread = NULL;
     leave_frames_above(recorder, recorder->frames + member->depth, time);
     if (member->team_id != NO_ID)
         TRACE(recorder, time, THREAD_TEAM_END, member->team_id);

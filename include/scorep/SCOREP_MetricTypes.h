@@ -1,0 +1,95 @@
+/* How plug-ins describe metrics. */
+#ifndef SCOREP_METRIC_TYPES_H
+#define SCOREP_METRIC_TYPES_H
+
+#include <stdint.h>
+
+typedef enum SCOREP_MetricSourceType {
+    SCOREP_METRIC_SOURCE_TYPE_PAPI,
+    SCOREP_METRIC_SOURCE_TYPE_RUSAGE,
+    SCOREP_METRIC_SOURCE_TYPE_USER,
+    SCOREP_METRIC_SOURCE_TYPE_OTHER,
+    SCOREP_METRIC_SOURCE_TYPE_TASK,
+    SCOREP_METRIC_SOURCE_TYPE_PLUGIN,
+    SCOREP_METRIC_SOURCE_TYPE_PERF,
+    SCOREP_INVALID_METRIC_SOURCE_TYPE
+} SCOREP_MetricSourceType;
+
+typedef enum SCOREP_MetricProfilingType {
+    SCOREP_METRIC_PROFILING_TYPE_EXCLUSIVE,
+    SCOREP_METRIC_PROFILING_TYPE_INCLUSIVE,
+    SCOREP_METRIC_PROFILING_TYPE_SIMPLE,
+    SCOREP_METRIC_PROFILING_TYPE_MAX,
+    SCOREP_METRIC_PROFILING_TYPE_MIN,
+    SCOREP_INVALID_METRIC_PROFILING_TYPE
+} SCOREP_MetricProfilingType;
+
+/* All three travel as the 64 bits of a uint64_t. */
+typedef enum SCOREP_MetricValueType {
+    SCOREP_METRIC_VALUE_INT64,
+    SCOREP_METRIC_VALUE_UINT64,
+    SCOREP_METRIC_VALUE_DOUBLE,
+    SCOREP_INVALID_METRIC_VALUE_TYPE
+} SCOREP_MetricValueType;
+
+/* A running total, a level or an increment; and whether it holds since the start, at that moment, since the last value
+ * or until the next. */
+typedef enum SCOREP_MetricMode {
+    SCOREP_METRIC_MODE_ACCUMULATED_START,
+    SCOREP_METRIC_MODE_ACCUMULATED_POINT,
+    SCOREP_METRIC_MODE_ACCUMULATED_LAST,
+    SCOREP_METRIC_MODE_ACCUMULATED_NEXT,
+    SCOREP_METRIC_MODE_ABSOLUTE_POINT,
+    SCOREP_METRIC_MODE_ABSOLUTE_LAST,
+    SCOREP_METRIC_MODE_ABSOLUTE_NEXT,
+    SCOREP_METRIC_MODE_RELATIVE_POINT,
+    SCOREP_METRIC_MODE_RELATIVE_LAST,
+    SCOREP_METRIC_MODE_RELATIVE_NEXT,
+    SCOREP_INVALID_METRIC_MODE
+} SCOREP_MetricMode;
+
+typedef enum SCOREP_MetricBase {
+    SCOREP_METRIC_BASE_BINARY,
+    SCOREP_METRIC_BASE_DECIMAL,
+    SCOREP_INVALID_METRIC_BASE
+} SCOREP_MetricBase;
+
+typedef enum SCOREP_MetricPer {
+    SCOREP_METRIC_PER_THREAD,
+    SCOREP_METRIC_PER_PROCESS,
+    SCOREP_METRIC_PER_HOST,
+    SCOREP_METRIC_ONCE,
+    SCOREP_METRIC_PER_MAX
+} SCOREP_MetricPer;
+
+typedef enum SCOREP_MetricSynchronicity {
+    SCOREP_METRIC_STRICTLY_SYNC,
+    SCOREP_METRIC_SYNC,
+    SCOREP_METRIC_ASYNC_EVENT,
+    SCOREP_METRIC_ASYNC,
+    SCOREP_METRIC_SYNC_TYPE_MAX
+} SCOREP_MetricSynchronicity;
+
+typedef enum SCOREP_MetricSynchronizationMode {
+    SCOREP_METRIC_SYNCHRONIZATION_MODE_BEGIN,
+    SCOREP_METRIC_SYNCHRONIZATION_MODE_BEGIN_MPP,
+    SCOREP_METRIC_SYNCHRONIZATION_MODE_END,
+    SCOREP_METRIC_SYNCHRONIZATION_MODE_MAX
+} SCOREP_MetricSynchronizationMode;
+
+typedef struct SCOREP_Metric_Properties {
+    const char *name, *description;
+    SCOREP_MetricSourceType source_type;
+    SCOREP_MetricMode mode;
+    SCOREP_MetricValueType value_type;
+    SCOREP_MetricBase base;
+    int64_t exponent;
+    const char *unit;
+    SCOREP_MetricProfilingType profiling_type;
+} SCOREP_Metric_Properties;
+
+typedef struct SCOREP_MetricTimeValuePair {
+    uint64_t timestamp, value;
+} SCOREP_MetricTimeValuePair;
+
+#endif

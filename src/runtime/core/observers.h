@@ -1,0 +1,48 @@
+/* Code that is told of every enter and leave, such as counters and plug-ins. While there is any, MODE_OBSERVED takes
+ * events off the fast path. */
+#pragma once
+
+#include "base/error.h"
+#include "runtime/core/recorder.h"
+
+enum observed_stage {
+    STAGE_BEGUN,    /* the main thread's recorder exists */
+    STAGE_JOINED,   /* the process knows its rank */
+    STAGE_PAUSED,   /* the program has switched recording off */
+    STAGE_RESUMED,  /* and on again */
+    STAGE_STOPPING, /* at a regular end, while locations can still be added */
+    STAGE_STOPPED,  /* all frames have been left, and the other ranks are stopping too */
+};
+
+struct observer {
+    /* Reads its settings; false if it has nothing to do. */
+    bool (*start)(void);
+    /* With the recorder acquired, before its frames change and before the event's own record. */
+    void (*event)(struct recorder *recorder, const struct node *node, bool enters, uint64_t time);
+    /* What it calls is not recorded. */
+    void (*stage)(enum observed_stage stage, struct recorder *own);
+};
+
+/* In the order in which they are told. */
+extern const struct observer counter_observer, substrate_observer;
+
+/* Whether there is any. */
+bool observers_start(void);
+
+void observe_event(struct recorder *recorder, const struct node *node, bool enters, uint64_t time)
+    RUNTIME_API(observe_event);
+void observe_stage(enum observed_stage stage);
+
+/* What the launcher's variables say, since MPI cannot be asked yet. True without a launcher. */
+bool is_first_process(void);
+bool is_first_process_on_host(void);
+
+/* Tells that something that a setting asks for is left out; once on each host. */
+void warn_of_omission(const char *setting, const char *name, const char *cause);
+
+/* The names in a list, without the blanks around them, as a growable array. */
+char **split_names(const char *list, const char *separators);
+void free_names(char **names);
+
+/* The function of that name in the library, which stays loaded; or NULL. */
+void *load_function(const char *library, const char *function, struct error *error);
