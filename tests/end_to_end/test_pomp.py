@@ -8,6 +8,7 @@ from harness import run
 from measuring import build, measure, visits, write
 
 C_PROGRAM = """#include <stdio.h>
+#include <omp.h>
 #include "limit.h"
 int search(int x);
 int search(int x)
@@ -28,7 +29,7 @@ int main(void)
     reduction(+ : found)
     {
 #pragma pomp inst begin(team)
-        found += search(0) + search(LIMIT);
+        found += search(omp_get_thread_num()) + search(LIMIT);
 #pragma pomp inst end(team)
     }
 #pragma pomp inst off
@@ -93,12 +94,12 @@ def test_c(compiler, name, line_end):
                 source, "-o", "app"]).stderr == ""
     assert files() == sorted([*before, "app"])
     profile = measure()
-    search, team = "search(int)" if compiler == "g++" else "search", f"main/!$omp parallel @{name}:18/team"
+    search, team = "search(int)" if compiler == "g++" else "search", f"main/!$omp parallel @{name}:19/team"
     counts = visits(profile)
     assert (counts[team], counts[f"{team}/{search}/seek"], counts[f"main/{search}"]) == (2, 4, 1)
     assert f"main/{search}/seek" not in counts
-    assert places(profile, "seek", "team") == [(str(Path(source).resolve()), line) for line in (6, 21)]
-    assert run("./app").stdout == f"2 {source} 28\n"
+    assert places(profile, "seek", "team") == [(str(Path(source).resolve()), line) for line in (7, 22)]
+    assert run("./app").stdout == f"2 {source} 29\n"
 
 
 @pytest.mark.parametrize("name", ["a.f", "a.f90", "a.F90"])
@@ -132,8 +133,8 @@ def test_modern_literals():
 
 
 def test_directives_are_off_by_default():
-    build("gcc", write("my src/a.c", C_PROGRAM))
-    assert visits(measure()) == {"main": 1, "main/search": 3}
+    build("gcc", write("my src/a.c", C_PROGRAM), "-fopenmp")
+    assert {"search", "seek", "team"} & measure().regions.keys() == {"search"}
 
 
 def test_dependencies_name_the_original():

@@ -40,11 +40,11 @@ bool has_pomp_directive(const char *text)
     return at != NULL;
 }
 
-/* OPARI2 rewrites parallel constructs even when told not to. */
+/* OPARI2 rewrites parallel constructs even when told not to, and drops the line that includes omp.h. */
 static void hide_openmp(char *text)
 {
     for (char *at = text; (at = strcasestr(at, "omp")); at++)
-        if (starts_directive(text, at))
+        if (starts_directive(text, at) || strncmp(at, "omp.h", strlen("omp.h")) == 0)
             hide(at + 1);
 }
 
