@@ -24,7 +24,7 @@ static const struct name_rule mpi_rules[] = {
     {"@(test?(all|any|some)|request_get_status|win_test)", KIND_POLL, ROLE_FUNCTION},
     {"i?(m)probe", KIND_POLL, ROLE_POINT_TO_POINT},
     {"?(m)probe", KIND_PROBE, ROLE_POINT_TO_POINT},
-    {"start?(all)", KIND_MPI, ROLE_FUNCTION},
+    {"start?(all)", KIND_START, ROLE_FUNCTION},
     {"?(i)barrier", KIND_MPI, ROLE_BARRIER},
     {"?(i)neighbor_*", KIND_NEIGHBOR_COLLECTIVE, ROLE_ALL_TO_ALL},
     {"?(i)@(allgather|alltoall|allreduce|reduce_scatter)*", KIND_MPI, ROLE_ALL_TO_ALL},

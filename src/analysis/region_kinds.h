@@ -21,6 +21,7 @@ enum region_kind {
     KIND_INIT,
     KIND_FINALIZE,
     KIND_BLOCKING_SEND, /* may wait for its receiver */
+    KIND_START,
     KIND_WAIT,
     KIND_POLL,
     KIND_PROBE,

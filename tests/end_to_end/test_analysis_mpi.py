@@ -238,6 +238,17 @@ def test_nonblocking_collective(operation, waits):
     assert result["delay_nonblocking"] == pytest.approx({("work", causer): sum(waits.values())})
 
 
+def test_a_persistent_collective_may_be_among_neighbours():
+    trace, arrivals = arriving_at(1, 4, 8)
+    for rank, time in arrivals:
+        rank.call("MPI_Start", time, time, first=[("collective_request", (7,))])
+        rank.call("MPI_Wait", time, (5, 9, 9)[rank.rank],
+                  last=[("collective_complete", (OPERATIONS.index("allgather"), 0, UNDEFINED, 8, 8, 7))])
+    result = Analysis(trace)
+    result.expect(mpi_wait_nonblocking={("MPI_Wait", 0): 3, ("MPI_Wait", 1): 4})
+    assert "Clocks" not in result.output
+
+
 def test_communicator_creation_as_a_collective_event():
     trace, arrivals = arriving_at(1, 6, 2)
     for rank, time in arrivals:

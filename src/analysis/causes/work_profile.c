@@ -9,7 +9,8 @@ static void make_checkpoints(struct checkpoints *checkpoints, const struct timel
 {
     uint32_t stride = SLICES_PER_PATH * (uint32_t)path_count;
     size_t count = arrlenu(timeline->slices) / stride + 1;
-    *checkpoints = (struct checkpoints){stride, allocate(count * path_count, sizeof *checkpoints->ticks)};
+    checkpoints->stride = stride;
+    checkpoints->ticks = allocate(count * path_count, sizeof *checkpoints->ticks);
     for (size_t at = 1; at < count; at++) {
         uint64_t *ticks = memcpy(checkpoints->ticks + at * path_count, checkpoints->ticks + (at - 1) * path_count,
                                  path_count * sizeof *ticks);
@@ -50,9 +51,10 @@ static void clear_profile(struct work_profile *profile, size_t path_count)
         profile->ticks[profile->paths[i]] = 0;
     profile->count = 0;
     if (path_count > profile->capacity) {
-        work_profile_free(profile);
-        *profile = (struct work_profile){allocate(path_count + 1, sizeof *profile->paths), 0,
-                                         allocate(path_count, sizeof *profile->ticks), path_count};
+        profile->paths = reallocate(profile->paths, (path_count + 1) * sizeof *profile->paths);
+        profile->ticks = memset(reallocate(profile->ticks, path_count * sizeof *profile->ticks), 0,
+                                path_count * sizeof *profile->ticks);
+        profile->capacity = path_count;
     }
 }
 

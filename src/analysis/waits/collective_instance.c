@@ -13,6 +13,8 @@ static struct form form_of_communication(const struct contribution *member)
 {
     if (member->is_among_neighbors)
         return (struct form){PATTERN_NEIGHBORS, METRIC_NEIGHBOR_WAIT, METRIC_NONE};
+    if (member->is_restarted && member->operation >= COLLECTIVE_ALLGATHER && member->operation <= COLLECTIVE_ALLTOALL)
+        return (struct form){PATTERN_IRREGULAR, METRIC_NONBLOCKING_WAIT, METRIC_NONE};
     switch (member->operation) {
     case COLLECTIVE_BARRIER:
         return (struct form){PATTERN_BARRIER, METRIC_BARRIER_WAIT, METRIC_BARRIER_COMPLETION};

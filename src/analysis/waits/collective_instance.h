@@ -12,6 +12,7 @@ struct contribution {
     uint32_t member; /* its place in the circle */
     uint8_t sequence, operation;
     bool sends : 1, receives : 1, is_root : 1, is_among_neighbors : 1;
+    bool is_restarted : 1;    /* a persistent one, which does not show whether it is among neighbours */
     bool follows_gap : 1;     /* earlier ones may be missing */
     bool may_lack_others : 1; /* so its total proves nothing */
 };

@@ -122,6 +122,7 @@ static struct contribution make_contribution(const struct analysis *analysis, co
                                                      : circle_peer(&analysis->circles, circle, leader->location,
                                                                    collective->root) == leader->location,
                                  .is_among_neighbors = timeline->paths[path].kind == KIND_NEIGHBOR_COLLECTIVE,
+                                 .is_restarted = timeline->paths[path].kind == KIND_START,
                                  .follows_gap = collective->begin >= doubt_time,
                                  .may_lack_others = leader->ends_early || doubt_time != NEVER};
 }
