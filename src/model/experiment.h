@@ -87,7 +87,7 @@ struct id_mapping {
 
 void run_summary_merge(struct run_summary *summary, const struct run_summary *other);
 
-uint32_t intern_custom_metric(struct experiment *experiment, struct custom_metric metric);
+uint32_t intern_custom_metric(struct experiment *experiment, struct custom_metric custom);
 
 /* With VARIANT_BIT set, unless there are no parameters. */
 uint32_t intern_variant(struct experiment *experiment, uint32_t region, const char *parameters);

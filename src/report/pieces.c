@@ -46,7 +46,7 @@ static bool adopt_piece(struct merged_pieces *merged, const char *path, size_t p
         fits = failure(error, "it is one of too few pieces for a run of %u ranks", state.rank_count);
     while (fits && !merged->present_count && arrlenu(merged->ranks) < state.rank_count)
         arrput(merged->ranks, (struct rank_piece){0});
-    if (fits && (state.rank_count != arrlenu(merged->ranks) || has_piece(&merged->ranks[state.rank])))
+    if (fits && (!merged->ranks || state.rank_count != arrlenu(merged->ranks) || has_piece(&merged->ranks[state.rank])))
         fits = failure(error, "the piece belongs to another run");
     if (!fits) {
         unmap_file(&file);

@@ -13,7 +13,7 @@ import pytest
 
 from cubex_reader import Cubex
 from harness import PROGRAMS, SHARED, needs_shared, run
-from measuring import TRACING, build, visits
+from measuring import TRACING, build, visits, write
 from thread_checks import check_exclusive_times
 from trace_reader import Trace
 
@@ -50,6 +50,27 @@ def test_mishaps(programs, mpi, mishap, tracing):
     for result in map(Cubex, ["experiment/profile.cubex", "experiment/scout.cubex"][:1 + tracing]):
         (row,) = (row for node, row in result.stored_rows("visits").items() if result.names[node] == "step")
         assert [count for count in row if count] == [1000, 1000]
+
+
+@pytest.mark.parametrize("mpi", MPIS)
+def test_fatal_mpi_error(mpi):
+    source = write("error.c", """#include <mpi.h>
+        int main(void) {
+            int rank;
+            MPI_Errhandler handler;
+            MPI_Init(0, 0);
+            MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+            MPI_Comm_get_errhandler(MPI_COMM_WORLD, &handler);
+            MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
+            MPI_Barrier(MPI_COMM_WORLD);
+            if (rank == 1 && handler == MPI_ERRORS_ARE_FATAL)
+                MPI_Send(&rank, 1, MPI_INT, 77, 0, MPI_COMM_WORLD);
+            MPI_Barrier(MPI_COMM_WORLD);
+            MPI_Finalize();
+        }""")
+    build(f"mpicc.{mpi}", source)
+    assert "invalid rank" in run(f"mpirun.{mpi} -np 2 ./app", status=6, **SETTINGS).stderr.lower()
+    assert "rank 1: main > MPI_Send" in (account := run("partitur recover experiment").stdout) and "2 of 2 ranks" in account
 
 
 @contextmanager

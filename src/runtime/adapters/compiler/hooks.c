@@ -74,27 +74,27 @@ ALWAYS_INLINE void clang_hook(unsigned mode, bool enters, const uintptr_t *frame
         leave_function_slowly(site, slot, site != call_site);
 }
 
-#define DEFINE_HOOKS(name, mode)                                                                               \
-    KEEPS_REGISTERS static void enter_##name(void)                                                             \
-    {                                                                                                          \
-        gcc_hook(mode, true, OWN_SLOT());                                                                      \
-    }                                                                                                          \
-    KEEPS_REGISTERS static void leave_##name(void)                                                             \
-    {                                                                                                          \
-        gcc_hook(mode, false, OWN_SLOT());                                                                     \
-    }                                                                                                          \
-    static void function_enter_##name(void *function, void *call_site)                                         \
-    {                                                                                                          \
-        (void)function;                                                                                        \
-        clang_hook(mode, true, __builtin_frame_address(0), (uintptr_t)call_site);                              \
-    }                                                                                                          \
-    static void function_exit_##name(void *function, void *call_site)                                          \
-    {                                                                                                          \
-        (void)function;                                                                                        \
-        clang_hook(mode, false, __builtin_frame_address(0), (uintptr_t)call_site);                             \
-    }                                                                                                          \
-    static const struct hooks name = {enter_##name, leave_##name, function_enter_##name, function_exit_##name, \
-                                      recorder_note_unwinding}
+#define DEFINE_HOOKS(name, mode)                                                                  \
+    KEEPS_REGISTERS static void enter_##name(void)                                                \
+    {                                                                                             \
+        gcc_hook(mode, true, OWN_SLOT());                                                         \
+    }                                                                                             \
+    KEEPS_REGISTERS static void leave_##name(void)                                                \
+    {                                                                                             \
+        gcc_hook(mode, false, OWN_SLOT());                                                        \
+    }                                                                                             \
+    static void function_enter_##name(void *function, void *call_site)                            \
+    {                                                                                             \
+        (void)function;                                                                           \
+        clang_hook(mode, true, __builtin_frame_address(0), (uintptr_t)call_site);                 \
+    }                                                                                             \
+    static void function_exit_##name(void *function, void *call_site)                             \
+    {                                                                                             \
+        (void)function;                                                                           \
+        clang_hook(mode, false, __builtin_frame_address(0), (uintptr_t)call_site);                \
+    }                                                                                             \
+    static const struct hooks name = {(void (*)(void))enter_##name, (void (*)(void))leave_##name, \
+                                      function_enter_##name, function_exit_##name, recorder_note_unwinding}
 
 DEFINE_HOOKS(profiling, MODE_PROFILE);
 DEFINE_HOOKS(tracing, MODE_TRACE);

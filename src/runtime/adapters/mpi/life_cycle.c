@@ -8,6 +8,7 @@
 #include "runtime/adapters/mpi/blocking.h"
 #include "runtime/adapters/mpi/communicators.h"
 #include "runtime/adapters/mpi/completion.h"
+#include "runtime/adapters/mpi/fatal_errors.h"
 #include "runtime/core/measurement.h"
 #include "runtime/core/snapshot.h"
 #include "transport/mpi/mpi_transport.h"
@@ -45,6 +46,8 @@ void world_begins(void)
     if (!has_joined)
         join(MPI_COMM_WORLD, parent != MPI_COMM_NULL);
     define_predefined_communicators();
+    stand_in_for_fatal_handler(MPI_COMM_WORLD);
+    stand_in_for_fatal_handler(MPI_COMM_SELF);
 }
 
 static void finish_if_done(void)

@@ -13,7 +13,7 @@ struct crew;
 struct running_task;
 
 /* A location's part in a team. */
-struct membership {
+struct membership { // NOLINT(clang-analyzer-optin.performance.Padding)
     struct recorder *recorder;
     struct membership *outer; /* in the enclosing team */
     uint32_t thread_number;
