@@ -13,6 +13,10 @@ target_link_libraries(runtime_objects PUBLIC partitur_transport partitur_symbols
 set_source_files_properties(adapters/compiler/hooks.c PROPERTIES COMPILE_OPTIONS
                             "-O2;-mgeneral-regs-only;-mno-red-zone;-fno-stack-protector;-fno-sanitize=all")
 
+# The hooks call into these too. Without builtins, no loop becomes a call of memcpy.
+set_source_files_properties(adapters/counters/quick.c adapters/counters/perf.c adapters/counters/rusage.c PROPERTIES
+                            COMPILE_OPTIONS "-O2;-mgeneral-regs-only;-fno-builtin;-fno-sanitize=all")
+
 # PAPI is not linked, but loaded when a run asks for it.
 find_path(PAPI_INCLUDE_DIR papi.h)
 find_library(PAPI_LIBRARY papi)

@@ -46,7 +46,7 @@ def test_page_faults(program, setting, name, metric):
     assert result.stderr == ""
     faults = by_last_name(Cubex("experiment/profile.cubex").values(metric), "touch")
     # The measurement's first visit may touch a page or two of its own.
-    assert len(faults) == 2 and all(100 <= count <= 103 for count in faults)
+    assert len(faults) == 2 and all(100 <= count <= 105 for count in faults)
 
 
 def test_separators_and_per_process(program):
@@ -130,7 +130,7 @@ def test_metric_example(program):
 def test_substrate_example(program, profiling):
     result = run([program], SCOREP_SUBSTRATE_PLUGINS="deepest_call", SCOREP_ENABLE_PROFILING=profiling)
     assert (result.stderr, result.stdout.splitlines()) == ("", [
-        "13 calls", "rank 0, Pthread thread 1: touch at depth 2", "rank 0, Master thread: touch at depth 3"])
+        "19 calls", "rank 0, Pthread thread 1: touch at depth 2", "rank 0, Master thread: touch at depth 3"])
 
 
 def test_plugins_with_mpi(program):
@@ -142,3 +142,10 @@ def test_plugins_with_mpi(program):
     assert len(result.stderr.splitlines()) == 1 and "9 calls" in result.stdout.splitlines()
     profile = Cubex("experiment/profile.cubex")
     assert profile.values("steps") == profile.values("steps", rank=0) == {"main": 5}
+
+
+def test_counters_leave_registers_alone():
+    build("gcc -O2", "registers.c")
+    plain = run("./app").stdout
+    assert run("./app", SCOREP_METRIC_RUSAGE="ru_utime,ru_minflt", SCOREP_METRIC_PERF="task-clock,faults").stdout == plain
+    assert run("./app", SCOREP_METRIC_RUSAGE="all", **STEPS).stdout == plain

@@ -13,6 +13,13 @@ ALWAYS_INLINE void call_preserving_registers(void (*function)(const uintptr_t *)
     __asm__ volatile("call partitur_call_preserving_registers" : : "a"(function), "d"(argument) : "memory", "cc");
 }
 
+/* Touches neither errno nor vector registers, and is no cancellation point. A failure gives the negated error. */
+ALWAYS_INLINE long direct_system_call(long number, long first, void *second, long third)
+{
+    __asm__ volatile("syscall" : "+a"(number) : "D"(first), "S"(second), "d"(third) : "rcx", "r11", "memory");
+    return number;
+}
+
 void call_on_stack(void (*function)(void *), void *argument, void *stack_top) __asm__("partitur_call_on_stack");
 
 enum { OPCODE_CALL = 0xe8, OPCODE_INDIRECT = 0xff };

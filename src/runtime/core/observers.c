@@ -64,13 +64,13 @@ void warn_of_omission(const char *setting, const char *name, const char *cause)
         print_diagnostic("warning: %s: the run goes on without '%s': %s", setting, name, cause);
 }
 
-char **split_names(const char *list, const char *separators)
+char **split_names(const char *list, const char *separators, const char *blanks)
 {
     char **names = NULL, *copy = copy_text(list);
     for (char *rest = copy, *name; (name = strsep(&rest, separators));) {
-        name += strspn(name, " \t");
+        name += strspn(name, blanks);
         size_t length = strlen(name);
-        while (length > 0 && strchr(" \t\r\n", name[length - 1]))
+        while (length > 0 && strchr(blanks, name[length - 1]))
             length--;
         if (length > 0)
             arrput(names, format_text("%.*s", (int)length, name));

@@ -40,8 +40,10 @@ bool is_first_process_on_host(void);
 /* Tells that something that a setting asks for is left out; once on each host. */
 void warn_of_omission(const char *setting, const char *name, const char *cause);
 
-/* The names in a list, without the blanks around them, as a growable array. */
-char **split_names(const char *list, const char *separators);
+#define BLANKS " \t\r\n"
+
+/* The names in a list, without the `blanks` around them, as a growable array. */
+char **split_names(const char *list, const char *separators, const char *blanks);
 void free_names(char **names);
 
 /* The function of that name in the library, which stays loaded; or NULL. */

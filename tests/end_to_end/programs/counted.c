@@ -26,7 +26,9 @@ static void *work(void *unused)
 {
     char *pages = mmap(NULL, 100 * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     madvise(pages, 100 * PAGE, MADV_NOHUGEPAGE);
-    touch(pages, 100);
+    touch(pages, 40);
+    for (int page = 40; page < 100; page += 20)
+        touch(pages + page * PAGE, 20);
     own_steps += 1000;
     step(7);
     step(3);

@@ -2,6 +2,7 @@
 #include "runtime/adapters/compiler/hooks.h"
 
 #include "runtime/adapters/compiler/patch.h"
+#include "runtime/adapters/counters/counters.h"
 #include "runtime/core/events.h"
 #include "runtime/core/machine.h"
 
@@ -38,12 +39,10 @@ ALWAYS_INLINE bool try_hook(unsigned mode, bool enters, uintptr_t site, const ui
     struct recorder *recorder = current_recorder;
     if (unlikely(state_of(recorder) != RECORDER_FREE))
         return state_of(recorder) != RECORDER_UNBORN;
-    if (mode & MODE_OBSERVED)
-        return false;
     if (mode & MODE_SYSTEM_CLOCK)
         mode |= recorder->mode;
     set_state(recorder, RECORDER_BUSY);
-    bool done = likely(!detours_of(recorder)) &&
+    bool done = likely(!detours_of(recorder)) && (!(mode & MODE_OBSERVED) || count_quickly(recorder)) &&
                 (enters ? try_enter(recorder, mode, site, slot) : try_leave(recorder, mode, slot));
     set_state(recorder, RECORDER_FREE);
     if (unlikely(detours_of(recorder) & DETOUR_SIGNAL) && done)
@@ -100,7 +99,7 @@ DEFINE_HOOKS(profiling, MODE_PROFILE);
 DEFINE_HOOKS(tracing, MODE_TRACE);
 DEFINE_HOOKS(profiling_and_tracing, MODE_PROFILE | MODE_TRACE);
 DEFINE_HOOKS(with_system_clock, MODE_SYSTEM_CLOCK);
-DEFINE_HOOKS(observed, MODE_OBSERVED);
+DEFINE_HOOKS(observed, MODE_PROFILE | MODE_OBSERVED);
 
 struct hooks hooks_for_mode(unsigned mode)
 {

@@ -9,20 +9,12 @@
 #include "runtime/adapters/counters/plugins.h"
 #include "runtime/core/process.h"
 
-/* Counters belong to a system thread, and an OpenMP worker's location may pass from one to another. */
-struct counting_thread {
-    const struct recorder *recorder; /* of its last event */
-    uint32_t set_count, counter_count;
-    void *states[MOST_SETS]; /* NULL for a set that could not be opened */
-    union value *readings, *previous;
-};
-
 static struct counter counters[MOST_COUNTERS];
 static struct counter_set sets[MOST_SETS];
 static uint32_t counter_count, set_count, per_thread_counters, per_thread_sets;
 static struct arena definitions;
 static pthread_key_t thread_end_key;
-static _Thread_local struct counting_thread *own_thread __attribute__((tls_model("initial-exec")));
+_Thread_local struct counting_thread *own_counting_thread;
 
 struct counter growing_counter(const char *name, const char *unit, const char *description, uint8_t source)
 {
@@ -65,8 +57,10 @@ bool add_counter(struct counter_set *set, struct counter counter, struct error *
 
 void add_counter_set(struct counter_set set, const char *list, const char *separators)
 {
+    set.first = counter_count;
     set.counters = counters + counter_count;
-    char **names = split_names(list, separators);
+    /* In a plug-in's own syntax, blanks may matter. */
+    char **names = split_names(list, separators, set.plugin ? "" : BLANKS);
     for_each (name, names) {
         struct error error = {"too many sources of counters are in use"};
         if (set_count == MOST_SETS || !set.source->choose(&set, *name, &error))
@@ -96,6 +90,18 @@ static void close_thread(void *context)
     current_recorder = own;
 }
 
+/* The quick way serves a profile of growing counters from the kernel. Substrate plug-ins must see each event. */
+static uint32_t values_for_quick_count(void)
+{
+    bool is_possible = counter_count > 0 && process.mode == (MODE_PROFILE | MODE_OBSERVED) &&
+                       !*process.settings.substrate_plugins.names;
+    for (uint32_t i = 0; i < set_count; i++)
+        is_possible &= sets[i].source->keeps_vector_registers;
+    for (uint32_t i = 0; i < counter_count; i++)
+        is_possible &= !is_level(&counters[i]);
+    return is_possible ? counters[counter_count - 1].metric + 1 : UINT32_MAX;
+}
+
 COLD static struct counting_thread *open_thread(struct recorder *recorder)
 {
     static atomic_bool has_warned;
@@ -104,8 +110,12 @@ COLD static struct counting_thread *open_thread(struct recorder *recorder)
     if (!thread || !values)
         return NULL;
     bool is_main = recorder->link.id == 0;
-    *thread = (struct counting_thread){NULL, is_main ? set_count : per_thread_sets,
-                                       is_main ? counter_count : per_thread_counters, .readings = values,
+    *thread = (struct counting_thread){NULL,
+                                       sets,
+                                       values_for_quick_count(),
+                                       is_main ? set_count : per_thread_sets,
+                                       is_main ? counter_count : per_thread_counters,
+                                       .readings = values,
                                        .previous = values + counter_count};
     for (uint32_t i = 0; i < thread->set_count; i++) {
         struct error error = {"memory has run out"};
@@ -115,7 +125,7 @@ COLD static struct counting_thread *open_thread(struct recorder *recorder)
                              process.transport.rank, sets[i].setting, recorder->name, error.message);
     }
     pthread_setspecific(thread_end_key, thread);
-    return own_thread = thread;
+    return own_counting_thread = thread;
 }
 
 static void read_counters(struct counting_thread *thread)
@@ -127,7 +137,7 @@ static void read_counters(struct counting_thread *thread)
     }
     for (uint32_t i = 0; i < thread->set_count; i++)
         if (thread->states[i])
-            sets[i].source->read(&sets[i], thread->states[i], thread->readings + (sets[i].counters - counters));
+            sets[i].source->read(&sets[i], thread->states[i], thread->readings + sets[i].first);
 }
 
 static void credit_running_path(struct recorder *recorder, const struct counting_thread *thread)
@@ -168,8 +178,8 @@ static void trace_counters(struct recorder *recorder, uint64_t time)
 /* A location's frames may also be left by a thread that has not run them, whose counters say nothing about them. */
 static void count(struct recorder *recorder, bool is_own)
 {
-    struct counting_thread *thread = own_thread;
-    if (likely(thread && thread->recorder == recorder && recorder->counting_thread == thread)) {
+    struct counting_thread *thread = own_counting_thread;
+    if (likely(is_counting_for(thread, recorder))) {
         read_counters(thread);
         credit_running_path(recorder, thread);
     } else if (is_own && (thread || (thread = open_thread(recorder)))) {
@@ -193,6 +203,10 @@ static void on_event(struct recorder *recorder, const struct node *node, bool en
     if (!has_values(recorder))
         return;
     count(recorder, recorder == current_recorder);
+    /* Gives the node the room that count_quickly needs. */
+    const struct counting_thread *thread = own_counting_thread;
+    if (thread && thread->values_for_quick_count != UINT32_MAX)
+        custom_value(recorder, recorder->top->node, thread->values_for_quick_count - 1);
     if (is_tracing(recorder))
         trace_counters(recorder, time);
 }
@@ -203,8 +217,8 @@ static void on_stage(enum observed_stage stage, struct recorder *own)
         count(own, true);
     if (stage == STAGE_STOPPING && state_of(own) == RECORDER_FREE && has_values(own))
         count(own, false);
-    if (stage == STAGE_STOPPING && own_thread)
-        close_thread(own_thread);
+    if (stage == STAGE_STOPPING && own_counting_thread)
+        close_thread(own_counting_thread);
     tell_metric_plugins(stage);
 }
 

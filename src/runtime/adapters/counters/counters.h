@@ -5,6 +5,7 @@
 #pragma once
 
 #include "model/settings.h"
+#include "runtime/core/machine.h"
 #include "runtime/core/metrics.h"
 #include "runtime/core/observers.h"
 
@@ -20,10 +21,10 @@ struct counter {
 struct counter_set {
     const struct counter_source *source;
     const char *setting;
-    bool is_per_process; /* only the main thread reads it */
-    void *context;       /* the source's */
+    bool is_per_process;                /* only the main thread reads it */
+    const struct metric_plugin *plugin; /* or NULL */
     struct counter *counters;
-    uint32_t count;
+    uint32_t first, count; /* among all counters */
 };
 
 struct counter_source {
@@ -34,7 +35,28 @@ struct counter_source {
     /* Leaves alone the values that have no new reading. */
     void (*read)(const struct counter_set *set, void *state, union value *values);
     void (*close)(const struct counter_set *set, void *state); /* may be NULL */
+    bool keeps_vector_registers;                               /* in `read` */
 };
+
+/* Counters belong to a system thread, and an OpenMP worker's location may pass from one to another. */
+struct counting_thread {
+    const struct recorder *recorder; /* of its last event */
+    const struct counter_set *sets;
+    uint32_t values_for_quick_count; /* that a node must have room for; UINT32_MAX if there is no quick way */
+    uint32_t set_count, counter_count;
+    void *states[MOST_SETS]; /* NULL for a set that could not be opened */
+    union value *readings, *previous;
+};
+
+extern _Thread_local struct counting_thread *own_counting_thread __attribute__((tls_model("initial-exec")));
+
+ALWAYS_INLINE bool is_counting_for(const struct counting_thread *thread, const struct recorder *recorder)
+{
+    return thread && thread->recorder == recorder && recorder->counting_thread == thread;
+}
+
+/* For the compiler's hooks: does all that observe_event would, unless it returns false. */
+bool count_quickly(struct recorder *recorder);
 
 extern const struct counter_source rusage_source, perf_source, papi_source;
 

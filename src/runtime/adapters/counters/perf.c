@@ -171,22 +171,28 @@ static void *open_set(const struct counter_set *set, struct arena *arena, struct
     return descriptors;
 }
 
+static atomic_bool has_lost_counts;
+
 static void read_set(const struct counter_set *set, void *descriptors, union value *values)
 {
-    static atomic_bool has_warned;
     uint64_t group[1 + MOST_COUNTERS];
     long size = (long)((1 + set->count) * sizeof *group);
-    /* Not through read, where the thread could be cancelled. */
-    if (likely(syscall(SYS_read, *(int *)descriptors, group, size) == size))
-        memcpy(values, group + 1, set->count * sizeof *group);
-    else if (!atomic_exchange(&has_warned, true))
-        print_diagnostic("warning: %s: the counters have stopped; something else has taken or closed them",
-                         set->setting);
+    if (unlikely(direct_system_call(SYS_read, *(int *)descriptors, group, size) != size)) {
+        has_lost_counts = true;
+        return;
+    }
+    for (uint32_t i = 0; i < set->count; i++)
+        values[i].count = group[1 + i]; // NOLINT(clang-analyzer-core.uninitialized.Assign)
 }
 
 static void close_set(const struct counter_set *set, void *descriptors)
 {
-    close_events(descriptors, set->count);
+    static atomic_bool has_warned;
+    if (!has_lost_counts)
+        close_events(descriptors, set->count);
+    else if (!atomic_exchange(&has_warned, true))
+        print_diagnostic("warning: %s: counts are missing, since something else took or closed the counters",
+                         set->setting);
 }
 
-const struct counter_source perf_source = {choose, open_set, read_set, close_set};
+const struct counter_source perf_source = {choose, open_set, read_set, close_set, .keeps_vector_registers = true};

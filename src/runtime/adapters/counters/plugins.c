@@ -29,7 +29,7 @@ static uint8_t trace_mode(SCOREP_MetricMode mode)
 static bool add_metric(struct counter_set *set, const SCOREP_Metric_Plugin_MetricProperties *metric,
                        struct error *error)
 {
-    const struct metric_plugin *plugin = set->context;
+    const struct metric_plugin *plugin = set->plugin;
     const char *plain_unit = metric->unit ? metric->unit : "#";
     char *unit = metric->exponent ? format_text("%d^%" PRId64 " %s", metric->base == SCOREP_METRIC_BASE_BINARY ? 2 : 10,
                                                 metric->exponent, plain_unit)
@@ -51,7 +51,7 @@ static bool add_metric(struct counter_set *set, const SCOREP_Metric_Plugin_Metri
 static bool choose(struct counter_set *set, const char *name, struct error *error)
 {
     static struct arena tokens;
-    const struct metric_plugin *plugin = set->context;
+    const struct metric_plugin *plugin = set->plugin;
     char *token = (char *)arena_copy_text(&tokens, name);
     const SCOREP_Metric_Plugin_MetricProperties *metric = token ? plugin->info.get_event_info(token) : NULL;
     if (!metric || !metric->name)
@@ -64,7 +64,7 @@ static bool choose(struct counter_set *set, const char *name, struct error *erro
 
 static void *open_set(const struct counter_set *set, struct arena *arena, struct error *error)
 {
-    const struct metric_plugin *plugin = set->context;
+    const struct metric_plugin *plugin = set->plugin;
     int32_t *ids = arena_allocate(arena, set->count * sizeof *ids);
     for (uint32_t i = 0; ids && i < set->count; i++) {
         char *name = (char *)set->counters[i].code;
@@ -81,7 +81,7 @@ static void *open_set(const struct counter_set *set, struct arena *arena, struct
 
 static void read_set(const struct counter_set *set, void *state, union value *values)
 {
-    const SCOREP_Metric_Plugin_Info *info = &((const struct metric_plugin *)set->context)->info;
+    const SCOREP_Metric_Plugin_Info *info = &set->plugin->info;
     const int32_t *ids = state;
     for (uint32_t i = 0; i < set->count; i++) {
         uint64_t value;
@@ -132,7 +132,8 @@ static bool start_plugin(struct metric_plugin *plugin, struct error *error)
 
 bool load_metric_plugins(void)
 {
-    char **names = split_names(process.settings.metric_plugins.names, process.settings.metric_plugins.separators);
+    char **names =
+        split_names(process.settings.metric_plugins.names, process.settings.metric_plugins.separators, BLANKS);
     for_each (name, names) {
         struct metric_plugin plugin = {.name = *name, .setting = format_text("SCOREP_METRIC_%s", *name)};
         for (char *at = plugin.setting; *at; at++)

@@ -1,6 +1,7 @@
 #include <otf2/otf2.h>
 #include <strings.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 
 #include "runtime/adapters/counters/counters.h"
 
@@ -58,7 +59,7 @@ static void *open_set(const struct counter_set *set, struct arena *arena, struct
 
 static void read_set(const struct counter_set *set, void *usage, union value *values)
 {
-    if (getrusage(set->is_per_process ? RUSAGE_SELF : RUSAGE_THREAD, usage) != 0)
+    if (direct_system_call(SYS_getrusage, set->is_per_process ? RUSAGE_SELF : RUSAGE_THREAD, usage, 0) != 0)
         return;
     for (uint32_t i = 0; i < set->count; i++) {
         uint64_t offset = set->counters[i].code;
@@ -69,4 +70,4 @@ static void read_set(const struct counter_set *set, void *usage, union value *va
     }
 }
 
-const struct counter_source rusage_source = {choose, open_set, read_set};
+const struct counter_source rusage_source = {choose, open_set, read_set, .keeps_vector_registers = true};

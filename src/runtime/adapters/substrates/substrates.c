@@ -140,9 +140,8 @@ static bool load(const char *name, struct substrate *substrate, struct error *er
         return false;
     const SCOREP_SubstratePluginInfo *info = &substrate->info;
     *substrate = (struct substrate){get_info()};
-    if (info->plugin_version != SCOREP_SUBSTRATE_PLUGIN_VERSION)
-        return failure(error, "it was built for version %u of the interface, not %d; build it again",
-                       info->plugin_version, SCOREP_SUBSTRATE_PLUGIN_VERSION);
+    if (info->plugin_version > SCOREP_SUBSTRATE_PLUGIN_VERSION)
+        return failure(error, "it needs version %u of the interface", info->plugin_version);
     if (info->init && info->init() != 0)
         return failure(error, "its initialisation has failed");
     add_getters(&callbacks);
@@ -174,7 +173,8 @@ static void warn_of_lacking_events(const char *name, const struct substrate *sub
 
 static bool start(void)
 {
-    char **names = split_names(process.settings.substrate_plugins.names, process.settings.substrate_plugins.separators);
+    char **names =
+        split_names(process.settings.substrate_plugins.names, process.settings.substrate_plugins.separators, BLANKS);
     if (names)
         known_regions = pages_allocate(MOST_REGION_HANDLES * sizeof *known_regions);
     for_each (name, names) {

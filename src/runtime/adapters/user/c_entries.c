@@ -50,6 +50,8 @@ void SCOREP_User_RegionByNameBegin(const char *name, SCOREP_User_RegionType type
 
 void SCOREP_User_RegionByNameEnd(const char *name)
 {
+    if (likely(name && leave_top_region_named(name, OWN_SLOT())))
+        return;
     struct text text = text_of(name);
     leave_user_region(region_by_name((struct user_region_source){text.start}, text.length, OWN_SLOT()), OWN_SLOT());
 }

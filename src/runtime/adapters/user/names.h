@@ -14,14 +14,20 @@ ALWAYS_INLINE uint64_t mix_hash(uint64_t hash, uint64_t word)
 
 ALWAYS_INLINE uint64_t hash_text(uint64_t hash, const char *text, size_t length)
 {
-    uint64_t word;
+    uint64_t word = 0;
     hash = mix_hash(hash, length);
-    for (; length > sizeof word; length -= sizeof word, text += sizeof word) {
+    if (length < sizeof word) {
+        for (; length > 0; length--)
+            word = word << 8 | (uint8_t)*text++;
+        return mix_hash(hash, word);
+    }
+    /* The last word may overlap the one before. */
+    const char *last = text + length - sizeof word;
+    for (; text < last; text += sizeof word) {
         memcpy(&word, text, sizeof word);
         hash = mix_hash(hash, word);
     }
-    for (word = 0; length > 0; length--)
-        word = word << 8 | (uint8_t)*text++;
+    memcpy(&word, last, sizeof word);
     return mix_hash(hash, word);
 }
 

@@ -208,6 +208,22 @@ ALWAYS_INLINE void leave(struct recorder *recorder, struct measured_region *regi
         leave_out_of_order(recorder, region);
 }
 
+bool leave_top_region_named(const char *name, const uintptr_t *slot)
+{
+    struct recorder *recorder = process.selection ? NULL : recorder_acquire();
+    if (unlikely(!recorder))
+        return false;
+    settle_frames(recorder, slot);
+    uint64_t time = recorder_now(recorder);
+    const struct node *node = recorder->top->node;
+    bool is_named = node->region->region.paradigm == PARADIGM_USER && node->kind != NODE_CONTINUED &&
+                    strcmp(node->region->region.name, name) == 0;
+    if (likely(is_named))
+        leave_top_frame(recorder, time);
+    recorder_release(recorder);
+    return is_named;
+}
+
 void leave_user_region(SCOREP_User_RegionHandle handle, const uintptr_t *slot)
 {
     struct recorder *recorder = likely(handle && handle->measured) ? recorder_acquire() : NULL;

@@ -28,5 +28,8 @@ SCOREP_User_RegionHandle region_by_name(struct user_region_source source, size_t
 void enter_user_region(SCOREP_User_RegionHandle handle, const uintptr_t *slot);
 void leave_user_region(SCOREP_User_RegionHandle handle, const uintptr_t *slot);
 
+/* Spares the usual case the search by name. False if it has done nothing. */
+bool leave_top_region_named(const char *name, const uintptr_t *slot);
+
 void enter_rewind_region(SCOREP_User_RegionHandle handle, const uintptr_t *slot);
 void leave_rewind_region(SCOREP_User_RegionHandle handle, bool discard, const uintptr_t *slot);
