@@ -14,7 +14,7 @@ enum fate { MAY_GO_ON, IS_ENDING, IS_DYING };
 
 /* Also makes the other ranks write theirs, and waits for them briefly: the launcher is about to kill them. Once a
  * thread IS_DYING, the others get no further than their next event. */
-void write_last_checkpoint(const char *ending, enum fate fate) RUNTIME_API(write_last_checkpoint);
+void write_last_checkpoint(const char *how, enum fate fate) RUNTIME_API(write_last_checkpoint);
 
 /* Never returns if another thread is dying, so that the process ends as it would have. */
 void yield_to_dying_thread(void);

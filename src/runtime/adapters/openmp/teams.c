@@ -129,7 +129,8 @@ static struct roster *grow_roster(struct crew *crew, uint32_t size)
         recorder->membership = new_membership(recorder, roster->size);
         roster->places[roster->size] = (struct place){recorder->membership, NO_ID};
     }
-    return crew->roster = roster;
+    crew->roster = roster;
+    return roster;
 }
 
 /* With the lock held. */

@@ -51,9 +51,11 @@ static void after_call(const uintptr_t *slot, enum effect effect, const void *lo
 
 #define WRAP(name, effect, parameters, arguments) WRAP_VERSION(name, NULL, effect, object, parameters, arguments)
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define TIMED(type) (type * object, const struct timespec *deadline), (object, deadline)
 #define CLOCKED(type) (type * object, clockid_t clock, const struct timespec *deadline), (object, clock, deadline)
 #define PLAIN(type) (type * object), (object)
+// NOLINTEND(bugprone-macro-parentheses)
 #define EXPAND(macro, ...) macro(__VA_ARGS__)
 
 WRAP(pthread_mutex_init, NO_EFFECT, (pthread_mutex_t * object, const pthread_mutexattr_t *kind), (object, kind))

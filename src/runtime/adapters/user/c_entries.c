@@ -19,7 +19,7 @@
             region = define_user_region((struct user_region_source){name, file, type, line}, OWN_SLOT());          \
             __atomic_store_n(handle, region, __ATOMIC_RELEASE);                                                    \
         }                                                                                                          \
-        action;                                                                                                    \
+        (action);                                                                                                  \
     }
 
 DEFINING_ENTRY(RegionInit, (void)region)

@@ -55,7 +55,7 @@ static struct wrapped_data measure(struct header *header, long size, long alignm
 static struct header *fill_in(char *stack, const struct header *header, struct wrapped_data wrapped)
 {
     char *aligned = stack + (-(uintptr_t)stack & (uintptr_t)(wrapped.alignment - 1));
-    if (!header->copy && wrapped.size > header->offset)
+    if (!header->copy && header->original)
         memcpy(aligned + header->offset, header->original, (size_t)(wrapped.size - header->offset));
     return memcpy(aligned, header, sizeof *header);
 }
