@@ -157,11 +157,12 @@ static void post_contributions(struct worker *worker, struct timeline *timeline,
         if (circle_id != known_circle)
             member = circle_find(circle, analysis->circles.leaders[timeline->location]);
         known_circle = circle_id;
-        if (member == NO_ID) {
+        size_t known_members = arrlenu(circle->by_location);
+        if (member == NO_ID || known_members == 0) {
             worker->omissions[OMITTED_UNDEFINED_REFERENCE]++;
             continue;
         }
-        size_t choice = (block / matching->wave_count + collective->scope) % arrlenu(circle->by_location);
+        size_t choice = (block / matching->wave_count + collective->scope) % known_members;
         POST(&matching->contributions, timeline, (uint32_t)(circle->by_location[choice] >> 32),
              make_contribution(analysis, timeline, collective, circle, member));
     }
