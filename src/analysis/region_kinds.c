@@ -88,8 +88,10 @@ static enum region_kind adopt(struct region *region, enum paradigm paradigm, con
 static enum region_kind kind_by_role(const struct region *region)
 {
     enum role role = region->role;
-    if (region->paradigm == PARADIGM_MEASUREMENT && role != ROLE_FUNCTION)
-        return KIND_MEASUREMENT;
+    /* Other regions of this paradigm stand for the program, or for parts of it without a name. */
+    if (region->paradigm == PARADIGM_MEASUREMENT)
+        return strcasestr(region->name, "flush") || strcasestr(region->name, "checkpoint") ? KIND_MEASUREMENT
+                                                                                           : KIND_PLAIN;
     if (region->paradigm == PARADIGM_OPENMP)
         return role == ROLE_PARALLEL           ? KIND_PARALLEL
                : role == ROLE_BARRIER          ? KIND_EXPLICIT_BARRIER
