@@ -34,14 +34,14 @@ def test_files_and_bytes(flags):
 
     trace = Trace("experiment")
     assert trace.visits() == visits(profile)
-    posix, stdio = str(Path("posix.dat").resolve()), str(Path("stdio.dat").resolve())
+    posix, stdio = f"[POSIX I/O]file://{Path.cwd()}/posix.dat", f"[ISO C I/O]file://{Path.cwd()}/stdio.dat"
     assert [(event.kind, event["handle"]) for event in trace.select("IO_CREATE_HANDLE", "IO_DESTROY_HANDLE")] == [
         ("IO_CREATE_HANDLE", posix), ("IO_DESTROY_HANDLE", posix), ("IO_DESTROY_HANDLE", posix),
         ("IO_CREATE_HANDLE", stdio), ("IO_DESTROY_HANDLE", stdio)]
     assert [event["bytes_result"] for event in trace.select("IO_OPERATION_COMPLETE") if event["handle"] == posix] == [
         100, 20, 7, 10, 7, 27, 0]
     assert [event.fields.get("Offset") for event in trace.select("IO_OPERATION_BEGIN")][:3] == [None, 100, 120]
-    assert [event["file"] for event in trace.select("IO_DELETE_FILE")] == [f"file://{posix}"]
+    assert [event["file"] for event in trace.select("IO_DELETE_FILE")] == [f"file://{Path.cwd()}/posix.dat"]
     run("scout experiment/traces.otf2")
     run("square -s experiment")
     assert "main/descriptors/write" in Cubex("experiment/summary.cubex").values("io_writing_time")

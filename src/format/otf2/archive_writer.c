@@ -195,10 +195,11 @@ static void write_files(struct archive *archive)
         OTF2_IoParadigmRef paradigm = is_mpi                                  ? MPI_IO_PARADIGM
                                       : handles[id].serial & HANDLE_IS_STREAM ? STDIO_PARADIGM
                                                                               : POSIX_IO_PARADIGM;
-        DEFINE(archive, IoHandle, id, string(archive, handles[id].name),
-               id_map_get(&file_by_name, (uintptr_t)handles[id].name), paradigm,
-               is_inherited ? OTF2_IO_HANDLE_FLAG_PRE_CREATED : OTF2_IO_HANDLE_FLAG_NONE, handles[id].communicator,
-               OTF2_UNDEFINED_IO_HANDLE);
+        /* As in Score-P, so that readers show the paradigm and the file. */
+        const char *name = is_mpi || is_inherited ? handles[id].name : "";
+        DEFINE(archive, IoHandle, id, string(archive, name), id_map_get(&file_by_name, (uintptr_t)handles[id].name),
+               paradigm, is_inherited ? OTF2_IO_HANDLE_FLAG_PRE_CREATED : OTF2_IO_HANDLE_FLAG_NONE,
+               handles[id].communicator, OTF2_UNDEFINED_IO_HANDLE);
         if (is_inherited)
             DEFINE(archive, IoPreCreatedHandleState, id, OTF2_IO_ACCESS_MODE_READ_WRITE, OTF2_IO_STATUS_FLAG_NONE);
     }
