@@ -144,6 +144,13 @@ def test_plugins_with_mpi(program):
     assert profile.values("steps") == profile.values("steps", rank=0) == {"main": 5}
 
 
+def test_static_program():
+    assert run(["scorep", "gcc", "-static", write("app.c", "int main(void) { return 0; }"), "-o", "app"]).stderr == ""
+    result = run("./app", SCOREP_EXPERIMENT_DIRECTORY="experiment", **STEPS, SCOREP_METRIC_RUSAGE="ru_maxrss")
+    assert "the program is linked statically" in result.stderr
+    assert Cubex("experiment/profile.cubex").values("ru_maxrss")["main"] > 0
+
+
 def test_counters_leave_registers_alone():
     build("gcc -O2", "registers.c")
     plain = run("./app").stdout

@@ -46,5 +46,8 @@ void warn_of_omission(const char *setting, const char *name, const char *cause);
 char **split_names(const char *list, const char *separators, const char *blanks);
 void free_names(char **names);
 
+/* As dlopen. */
+void *open_library(const char *library, int flags, struct error *error);
+
 /* The function of that name in the library, which stays loaded; or NULL. */
 void *load_function(const char *library, const char *function, struct error *error);

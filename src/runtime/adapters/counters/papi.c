@@ -8,15 +8,26 @@
 #include <pthread.h>
 #include <string.h>
 
-#define PAPI_FUNCTIONS(X)                                                                                           \
-    X(library_init)                                                                                                 \
-    X(thread_init) X(strerror) X(event_name_to_code) X(get_event_info) X(get_event_component) X(get_component_info) \
-        X(create_eventset) X(add_event) X(start) X(read) X(stop) X(cleanup_eventset) X(destroy_eventset)            \
-            X(unregister_thread)
+#define PAPI_FUNCTIONS(X)   \
+    X(library_init);        \
+    X(thread_init);         \
+    X(strerror);            \
+    X(event_name_to_code);  \
+    X(get_event_info);      \
+    X(get_event_component); \
+    X(get_component_info);  \
+    X(create_eventset);     \
+    X(add_event);           \
+    X(start);               \
+    X(read);                \
+    X(stop);                \
+    X(cleanup_eventset);    \
+    X(destroy_eventset);    \
+    X(unregister_thread)
 
 static struct {
-#define X(name) __typeof__(PAPI_##name) *name; // NOLINT(bugprone-macro-parentheses)
-    PAPI_FUNCTIONS(X)
+#define X(name) __typeof__(PAPI_##name) *name // NOLINT(bugprone-macro-parentheses)
+    PAPI_FUNCTIONS(X);
 #undef X
 } papi;
 
@@ -42,8 +53,8 @@ static bool load(struct error *error)
 {
 #define X(name)                                                           \
     if (!(papi.name = load_function(PAPI_LIBRARY, "PAPI_" #name, error))) \
-        return false;
-    PAPI_FUNCTIONS(X)
+    return false
+    PAPI_FUNCTIONS(X);
 #undef X
     int version = papi.library_init(PAPI_VER_CURRENT);
     if (version != PAPI_VER_CURRENT)
@@ -93,12 +104,13 @@ static bool start_events(struct event_sets *state, const struct counter *counter
     return succeeded(status, error);
 }
 
+/* A name without three colons is one of the processor's events. */
 static bool find_event(const char *name, int *code, struct error *error)
 {
     int status = papi.event_name_to_code(name, code);
-    const PAPI_component_info_t *processor = papi.get_component_info(0);
-    if (status != PAPI_OK && processor && processor->disabled && !strstr(name, ":::"))
-        return failure(error, "PAPI cannot use this processor's counters: %s", processor->disabled_reason);
+    const PAPI_component_info_t *component = papi.get_component_info(0);
+    if (component && component->disabled && !strstr(name, ":::"))
+        return failure(error, "PAPI's component %s is disabled: %s", component->name, component->disabled_reason);
     return succeeded(status, error);
 }
 

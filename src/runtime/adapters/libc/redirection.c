@@ -60,7 +60,7 @@ static bool is_in_executable(const void *address, bool *is_stub)
 static void *find_in_libraries(const char *symbol)
 {
     for (const struct link_map *module = _r_debug.r_map->l_next; module; module = module->l_next) {
-        void *handle = dlopen(module->l_name, RTLD_LAZY | RTLD_NOLOAD),
+        void *handle = open_library(module->l_name, RTLD_LAZY | RTLD_NOLOAD, &(struct error){0}),
              *address = handle ? dlsym(handle, symbol) : NULL;
         Dl_info info;
         struct link_map *owner = NULL;
