@@ -5,6 +5,7 @@
 
 #include "base/containers.h"
 #include "base/files.h"
+#include "base/printable.h"
 
 enum { LARGEST_FILE = 16 << 20 };
 
@@ -38,7 +39,12 @@ static bool parse_line(struct selection *selection, char *line, struct error *er
     for (; token && parse_range(token, &range); token = strtok_r(NULL, separators, &rest))
         arrput(ranges, range);
     shput(selection->regions, name, ranges);
-    return !token || failure(error, "'%s' is neither a visit's number nor a range such as 3:5", token);
+    if (!token)
+        return true;
+    char *shown = printable_copy(token);
+    error_format(error, "'%.200s' is neither a visit's number nor a range such as 3:5", shown);
+    free(shown);
+    return false;
 }
 
 struct selection *selection_read(const char *path, struct error *error)
@@ -58,11 +64,16 @@ struct selection *selection_read(const char *path, struct error *error)
     free(text);
     if (is_valid)
         return selection;
+    selection_free(selection);
+    return NULL;
+}
+
+void selection_free(struct selection *selection)
+{
     for (ptrdiff_t i = 0; i < shlen(selection->regions); i++)
         arrfree(selection->regions[i].value);
     shfree(selection->regions);
     free(selection);
-    return NULL;
 }
 
 const struct visit_range *selection_find(struct selection *selection, const char *region)

@@ -12,6 +12,7 @@ struct selection;
 
 /* A syntax error names the file, line and token. */
 struct selection *selection_read(const char *path, struct error *error);
+void selection_free(struct selection *selection);
 
 /* A growable array, or NULL for a region that is not named. */
 const struct visit_range *selection_find(struct selection *selection, const char *region);

@@ -1,5 +1,7 @@
 #include "format/signature.h"
 
+#include <sys/param.h>
+
 #include "base/memory.h"
 
 #define OPERATOR "operator"
@@ -172,7 +174,8 @@ static bool parameters_may_agree(const struct signature *pattern, const struct s
             return true;
         if (!take_item(&found, &found_type) || !types_may_agree(wanted_type, found_type, in_template))
             return false;
-        takes_more = has_star((struct span){wanted_type.end - 2, wanted_type.end});
+        takes_more =
+            has_star((struct span){wanted_type.end - MIN(2, wanted_type.end - wanted_type.start), wanted_type.end});
     }
     return takes_more || !take_item(&found, &found_type);
 }

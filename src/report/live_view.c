@@ -48,7 +48,7 @@ static const struct path_values *add_rank(const struct experiment *experiment, c
 {
     const struct path_values *end = first;
     uint32_t *touched = NULL;
-    for (; end < experiment->values + arrlenu(experiment->values) &&
+    for (; end && end < experiment->values + arrlenu(experiment->values) &&
            end->location - rank->first_location < rank->location_count;
          end++) {
         uint32_t parent = experiment->profile.tree.paths[end->path].parent;

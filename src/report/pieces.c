@@ -5,7 +5,12 @@
 #include "format/piece/reader.h"
 
 /* So that one small piece cannot make us build a huge run. */
-enum { MOST_RANKS_PER_PIECE = 1 << 16 };
+enum { MOST_RANKS_PER_PIECE = 1 << 16, MEMBERS_PER_PIECE = 1 << 20, MEMBERS_PER_BYTE = 16 };
+
+static uint64_t most_members(const struct mapped_file *file, size_t piece_count)
+{
+    return (uint64_t)MEMBERS_PER_PIECE * piece_count + (uint64_t)MEMBERS_PER_BYTE * file->size;
+}
 
 static bool has_own_locations(const struct experiment *experiment, const struct piece_state *state)
 {
@@ -21,12 +26,14 @@ static bool has_own_locations(const struct experiment *experiment, const struct 
 }
 
 /* A failed merge leaves half a piece behind, so each is tried on its own first. */
-static bool check_piece(const struct mapped_file *file, struct process_state *state, struct error *error)
+static bool check_piece(const struct mapped_file *file, size_t piece_count, struct process_state *state,
+                        struct error *error)
 {
     struct experiment experiment = {0};
     struct id_mapping ids;
     struct piece_state whole;
-    bool is_sound = piece_merge_with_state(&experiment, file->bytes, file->size, &ids, &whole, error) &&
+    bool is_sound = piece_merge_with_state(&experiment, file->bytes, file->size, most_members(file, piece_count), &ids,
+                                           &whole, error) &&
                     (has_own_locations(&experiment, &whole) || failure(error, "the piece contradicts itself"));
     *state = whole.process;
     piece_state_free(&whole);
@@ -41,7 +48,7 @@ static bool adopt_piece(struct merged_pieces *merged, const char *path, size_t p
     struct process_state state;
     if (!map_file(path, &file, error))
         return false;
-    bool fits = check_piece(&file, &state, error);
+    bool fits = check_piece(&file, piece_count, &state, error);
     if (fits && !merged->ranks && state.rank_count / MOST_RANKS_PER_PIECE > piece_count)
         fits = failure(error, "it is one of too few pieces for a run of %u ranks", state.rank_count);
     while (fits && !merged->present_count && arrlenu(merged->ranks) < state.rank_count)
@@ -88,8 +95,8 @@ bool merge_piece_files(const char *directory, struct merged_pieces *merged, stru
         rank->first_location = (uint32_t)arrlenu(definitions->locations);
         if (!has_piece(rank))
             add_missing_rank(definitions, (uint32_t)(rank - merged->ranks));
-        else if (!piece_merge_with_state(&merged->experiment, rank->file.bytes, rank->file.size, &rank->ids,
-                                         &rank->state, error))
+        else if (!piece_merge_with_state(&merged->experiment, rank->file.bytes, rank->file.size,
+                                         most_members(&rank->file, piece_count), &rank->ids, &rank->state, error))
             return false;
         else if (!merged->first)
             merged->first = &rank->state.process;

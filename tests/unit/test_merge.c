@@ -198,7 +198,7 @@ static bool can_merge(const uint8_t *bytes, size_t size)
     return merged;
 }
 
-static void cut_pieces_are_refused_and_damaged_ones_do_no_harm(void **state)
+static void cut_and_damaged_pieces_are_refused(void **state)
 {
     (void)state;
     uint64_t seed = 11;
@@ -206,14 +206,12 @@ static void cut_pieces_are_refused_and_damaged_ones_do_no_harm(void **state)
     make_piece(&rank, &seed);
     for (size_t size = 0; size <= rank.piece.size; size++)
         assert_int_equal(can_merge(rank.piece.bytes, size), size == rank.piece.size);
-    int refused = 0;
     for (int round = 0; round < 5000; round++) {
         uint8_t *byte = &rank.piece.bytes[random_below(&seed, rank.piece.size)], original = *byte;
         *byte = (uint8_t)random_next(&seed);
-        refused += !can_merge(rank.piece.bytes, rank.piece.size);
+        assert_int_equal(can_merge(rank.piece.bytes, rank.piece.size), *byte == original);
         *byte = original;
     }
-    assert_true(refused > 1000);
     byte_writer_free(&rank.piece);
     id_map_free(&rank.visits);
 }
@@ -221,6 +219,6 @@ static void cut_pieces_are_refused_and_damaged_ones_do_no_harm(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(merged_profile_is_the_sum_of_its_pieces),
-                                       cmocka_unit_test(cut_pieces_are_refused_and_damaged_ones_do_no_harm)};
+                                       cmocka_unit_test(cut_and_damaged_pieces_are_refused)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -10,6 +10,9 @@
 /* The elements that define something. All others are text fields of one of these, or mere wrappers. */
 enum element { OTHER, CUBE, METRIC, REGION, CNODE, NODE, PROCESS, LOCATION, TOPOLOGY, POINT };
 
+/* Each metric costs a table over all call paths. */
+enum { MOST_METRICS = 10000 };
+
 struct open_element {
     enum element kind;
     uint32_t id; /* in our numbering */
@@ -23,6 +26,7 @@ struct reader {
     struct open_element *open; /* growable array */
     char *text;                /* growable array: of the innermost element */
     uint32_t *columns;         /* growable array: each location's id in the file */
+    size_t open_paths;
     struct id_map regions, processes_by_name;
     const char **creator_names; /* growable array by process */
     struct error *error;
@@ -82,10 +86,11 @@ static uint32_t id_if(struct open_element element, enum element kind)
 
 static struct open_element start_metric(struct reader *reader, struct open_element outer, const char **attributes)
 {
+    if (arrlenu(reader->profile->metrics) == MOST_METRICS)
+        return reject(reader, "there are more metrics than the limit of 10000");
     const char *type = attribute(attributes, "type");
     struct metric metric = {.parent = id_if(outer, METRIC),
                             .includes_callees = is(type, "INCLUSIVE"),
-
                             .is_opaque = strstr(type, "DERIVED") != NULL};
     arrput(*reader->storage,
            ((struct metric_storage){id_of(attributes), is(attribute(attributes, "viztype"), "GHOST")}));
@@ -108,6 +113,9 @@ static struct open_element start_cnode(struct reader *reader, struct open_elemen
     uint32_t region = id_map_get(&reader->regions, number(attribute(attributes, "calleeId")));
     if (region == NO_ID)
         return reject(reader, "a call path leads to a region that is not defined");
+    if (outer.kind != CNODE && reader->open_paths > 0)
+        return reject(reader, "a call path is inside another, but not its child");
+    reader->open_paths++;
     /* Not call_tree_add: its index is dear, and nothing looks up the paths of a file. */
     arrput(reader->profile->tree.paths, ((struct call_path){id_if(outer, CNODE), region}));
     return (struct open_element){CNODE, (uint32_t)arrlenu(reader->profile->tree.paths) - 1};
@@ -281,6 +289,7 @@ static void on_end(void *context, const char *name)
 {
     struct reader *reader = context;
     struct open_element element = arrpop(reader->open), outer = arrlast(reader->open);
+    reader->open_paths -= element.kind == CNODE;
     if (element.kind != OTHER && element.kind != POINT)
         return;
     arrput(reader->text, '\0');

@@ -10,6 +10,9 @@
 
 enum { PIECE_BYTES = 256 << 10, GZIP_WINDOW_BITS = 16 + MAX_WBITS };
 
+/* Real anchors shrink about twentyfold. */
+enum { LARGEST_EXPANSION = 250, ALWAYS_UNPACKED = 16 << 20 };
+
 /* Gathers mended text into pieces, since expat copies whatever it is given. */
 static bool feed(XML_Parser parser, const char *text, const char *end)
 {
@@ -56,21 +59,26 @@ static bool feed_without_formulas(XML_Parser parser, const char *text, const cha
     return feed(parser, text, end) && XML_Parse(parser, "", 0, true) == XML_STATUS_OK;
 }
 
-/* To be freed; NULL for damaged data. */
-static char *unpack(struct mapped_file packed, size_t *size)
+/* To be freed. */
+static char *unpack(struct mapped_file packed, size_t *size, struct error *error)
 {
     z_stream stream = {.next_in = packed.bytes, .avail_in = (uInt)MIN(packed.size, UINT32_MAX)};
     char *text = NULL;
     int status = inflateInit2(&stream, GZIP_WINDOW_BITS);
-    while (status == Z_OK) {
-        stream.avail_out = (uInt)MIN(stream.total_out + PIECE_BYTES, UINT32_MAX);
+    size_t limit = MAX(ALWAYS_UNPACKED, LARGEST_EXPANSION * packed.size);
+    while (status == Z_OK && stream.total_out <= limit) {
+        stream.avail_out = (uInt)MIN(MIN(stream.total_out + PIECE_BYTES, limit + 1 - stream.total_out), UINT32_MAX);
         text = reallocate(text, stream.total_out + stream.avail_out);
         stream.next_out = (Bytef *)text + stream.total_out;
         status = inflate(&stream, Z_NO_FLUSH);
     }
     *size = stream.total_out;
     inflateEnd(&stream);
-    if (status == Z_STREAM_END)
+    if (*size > limit)
+        error_format(error, "the compressed text expands beyond the limit of %d times its size", LARGEST_EXPANSION);
+    else if (status != Z_STREAM_END)
+        error_format(error, "the compressed text cannot be unpacked");
+    else
         return text;
     free(text);
     return NULL;
@@ -80,8 +88,8 @@ bool xml_input_parse(XML_Parser parser, struct mapped_file anchor, struct error 
 {
     char *unpacked = NULL;
     size_t size = anchor.size;
-    if (size >= 2 && memcmp(anchor.bytes, "\x1f\x8b", 2) == 0 && !(unpacked = unpack(anchor, &size)))
-        return failure(error, "the compressed text cannot be unpacked");
+    if (size >= 2 && memcmp(anchor.bytes, "\x1f\x8b", 2) == 0 && !(unpacked = unpack(anchor, &size, error)))
+        return false;
     const char *text = unpacked ? unpacked : (const char *)anchor.bytes;
     bool parsed = feed_without_formulas(parser, text, text + size);
     free(unpacked);

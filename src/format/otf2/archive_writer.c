@@ -243,7 +243,7 @@ static void write_grids(struct archive *archive)
             grid->communicator != NO_ID ? grid->communicator : write_grid_communicator(archive, grid, user_grids++);
         DEFINE(archive, CartTopology, id, string(archive, grid->name), communicator, count, dimensions);
         for (uint32_t rank = 0; rank < arrlenu(grid->locations); rank++)
-            DEFINE(archive, CartCoordinate, id, rank, count, grid->coordinates + (size_t)rank * count);
+            DEFINE(archive, CartCoordinate, id, rank, count, count ? grid->coordinates + (size_t)rank * count : NULL);
     }
     free_grids(grids);
 }

@@ -28,8 +28,9 @@ static const struct {
 
 uint64_t apply_clock_offsets(const struct clock_offset offsets[2], uint64_t time)
 {
-    double drift = (double)(offsets[1].offset - offsets[0].offset) / (double)(offsets[1].time - offsets[0].time);
-    return time + (uint64_t)(offsets[0].offset + llrint(drift * (double)(int64_t)(time - offsets[0].time)));
+    double drift = (double)(int64_t)((uint64_t)offsets[1].offset - (uint64_t)offsets[0].offset) /
+                   (double)(offsets[1].time - offsets[0].time);
+    return time + (uint64_t)offsets[0].offset + (uint64_t)llrint(drift * (double)(int64_t)(time - offsets[0].time));
 }
 
 static uint8_t *encode_mapping_table(uint8_t *at, OTF2_MappingType type, const uint32_t *ids)

@@ -1,7 +1,9 @@
 #include "format/piece/reader.h"
 
+#include <endian.h>
 #include <inttypes.h>
 #include <string.h>
+#include <zlib.h>
 
 #include "base/byte_stream.h"
 #include "base/containers.h"
@@ -15,6 +17,8 @@ struct merge {
     struct definitions *definitions;
     struct id_mapping *mapping;
     uint32_t *processes, *locations; /* growable arrays: the experiment's ids for the piece's */
+    uint64_t members_left;
+    bool has_too_many_members;
     double seconds_per_tick;
     bool path_is_instance;
     uint32_t location;     /* of the last values */
@@ -117,11 +121,23 @@ static void take_location(struct merge *merge)
     arrput(merge->locations, id);
 }
 
+/* A few bytes can stand for any number of members. */
+static void count_members(struct merge *merge, uint64_t count)
+{
+    if (count > merge->members_left) {
+        merge->has_too_many_members = true;
+        reject_bytes(&merge->in);
+    } else {
+        merge->members_left -= count;
+    }
+}
+
 static void take_group(struct merge *merge)
 {
     struct group group = {.paradigm = (uint8_t)take_number(&merge->in)};
     group.is_self = take_number(&merge->in);
     uint64_t size = take_number(&merge->in);
+    count_members(merge, size);
     while (arrlenu(group.members) < size && !merge->in.failed) {
         uint64_t first = take_number(&merge->in), step = take_number(&merge->in), count = take_number(&merge->in);
         if (size > MAX_GROUP_SIZE || count > size - arrlenu(group.members))
@@ -154,6 +170,11 @@ static void take_object(struct merge *merge)
     for (uint64_t left = take_number(&merge->in); left > 0 && !merge->in.failed; left--)
         arrput(object.shape, take_number(&merge->in));
     object.name = take_text(&merge->in);
+    if (kind == OBJECT_GRID && !merge->in.failed) {
+        const struct group *group =
+            &merge->definitions->groups[merge->definitions->communicators[object.communicator].group];
+        count_members(merge, arrlenu(group->members) * (arrlenu(object.shape) + 1));
+    }
     if (kind < OBJECT_KIND_COUNT && arrlenu(object.shape) <= MAX_GRID_DIMENSIONS)
         map_next(merge, ID_FIRST_OBJECT + kind, intern_object(merge->definitions, kind, object));
     else
@@ -281,18 +302,28 @@ static void (*const take_record[])(struct merge *) = {
     [PIECE_CUSTOM_VALUE] = take_custom_value,
 };
 
-bool piece_merge_with_state(struct experiment *experiment, const void *bytes, size_t size, struct id_mapping *mapping,
-                            struct piece_state *state, struct error *error)
+/* The piece is longer than its magic text. */
+static bool has_right_checksum(const uint8_t *bytes, size_t size)
+{
+    uint32_t checksum;
+    memcpy(&checksum, bytes + size - sizeof checksum, sizeof checksum);
+    return le32toh(checksum) == crc32_z(0, bytes, size - sizeof checksum);
+}
+
+bool piece_merge_with_state(struct experiment *experiment, const void *bytes, size_t size, uint64_t most_members,
+                            struct id_mapping *mapping, struct piece_state *state, struct error *error)
 {
     *state = (struct piece_state){0};
     *mapping = (struct id_mapping){0};
-    struct merge merge = {read_bytes(bytes, size), experiment, &experiment->profile.definitions, mapping,
-                          .location = NO_ID};
+    struct merge merge = {read_bytes(bytes, size),      experiment,       &experiment->profile.definitions, mapping,
+                          .members_left = most_members, .location = NO_ID};
     if (strcmp(take_text(&merge.in), PIECE_MAGIC) != 0)
         return failure(error, "this is not a piece of a measurement");
     uint64_t version = take_number(&merge.in);
     if (version > PIECE_VERSION)
         return failure(error, "the piece has format version %" PRIu64 ", from a later Partitur", version);
+    if (!has_right_checksum(bytes, size))
+        return failure(error, "the piece is cut short or damaged");
 
     for (uint64_t tag; (tag = take_number(&merge.in)) != PIECE_END;)
         if (tag < COUNT_OF(take_record))
@@ -307,14 +338,16 @@ bool piece_merge_with_state(struct experiment *experiment, const void *bytes, si
     arrfree(merge.paths_above);
     arrfree(merge.processes);
     arrfree(merge.locations);
-    return !merge.in.failed || failure(error, "the piece is cut short or damaged");
+    if (merge.has_too_many_members)
+        return failure(error, "the piece's groups and grids exceed the limit of %" PRIu64 " members", most_members);
+    return !merge.in.failed || failure(error, "a record in the piece makes no sense");
 }
 
 bool piece_merge(struct experiment *experiment, const void *bytes, size_t size, struct id_mapping *mapping,
                  struct error *error)
 {
     struct piece_state state;
-    bool merged = piece_merge_with_state(experiment, bytes, size, mapping, &state, error);
+    bool merged = piece_merge_with_state(experiment, bytes, size, UINT64_MAX, mapping, &state, error);
     piece_state_free(&state);
     return merged;
 }

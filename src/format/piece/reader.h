@@ -9,6 +9,7 @@
 bool piece_merge(struct experiment *experiment, const void *bytes, size_t size, struct id_mapping *mapping,
                  struct error *error);
 
-/* Also gives the state that a piece on disk has, to be freed in any case. */
-bool piece_merge_with_state(struct experiment *experiment, const void *bytes, size_t size, struct id_mapping *mapping,
-                            struct piece_state *state, struct error *error);
+/* Also gives the state that a piece on disk has, to be freed in any case. `most_members` limits the sum of the sizes
+ * of its groups, and of its grids with their coordinates. */
+bool piece_merge_with_state(struct experiment *experiment, const void *bytes, size_t size, uint64_t most_members,
+                            struct id_mapping *mapping, struct piece_state *state, struct error *error);

@@ -1,6 +1,6 @@
 /* A piece is a magic text, a format version, and records up to an end mark. A record is a tag and its fields, in the
  * encoding of base/byte_stream.h. Records of one kind are numbered from 0, and refer only to earlier ones; a reference
- * is stored plus one, so that "none" is 0. */
+ * is stored plus one, so that "none" is 0. The last four bytes are the CRC-32 of all others, low byte first. */
 #pragma once
 
 #define PIECE_MAGIC "Partitur piece"

@@ -1,5 +1,8 @@
 #include "format/piece/writer.h"
 
+#include <endian.h>
+#include <zlib.h>
+
 #include "base/containers.h"
 #include "format/piece/records.h"
 
@@ -17,6 +20,9 @@ void piece_begin(struct byte_writer *piece)
 void piece_end(struct byte_writer *piece)
 {
     put_number(piece, PIECE_END);
+    /* Not crc32: a measured program may well have a function of that name. */
+    uint32_t checksum = htole32((uint32_t)crc32_z(0, piece->bytes, piece->size));
+    put_bytes(piece, &checksum, sizeof checksum);
 }
 
 void piece_put_summary(struct byte_writer *piece, const struct run_summary *summary)
