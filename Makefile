@@ -3,7 +3,7 @@ PREFIX ?= /usr/local
 PYTHON ?= /usr/bin/python3
 JOBS ?= $(shell nproc)
 
-.PHONY: all demo test lint sanitize bench install clean
+.PHONY: all demo test lint sanitize fuzz bench install clean
 
 all:
 	@cmake -S . -B build --log-level=$(if $(wildcard build/CMakeCache.txt),NOTICE,STATUS) $(CMAKE_FLAGS)
@@ -33,6 +33,15 @@ sanitize-%:
 	@cmake --build build-$* --parallel $(JOBS)
 	PARTITUR_BUILD=$(CURDIR)/build-$* PARTITUR_SANITIZER=$* $(PYTHON) -m pytest -q tests/end_to_end/test_sanitized.py
 
+# make fuzz [FUZZ_SECONDS=600] [FUZZ="cubex otf2 piece text"]
+FUZZ_SECONDS ?= 600
+fuzz:
+	@scripts/install-packages build fuzz
+	@$(MAKE) --no-print-directory all >/dev/null
+	@cmake -S . -B build-fuzz --log-level=NOTICE -DCMAKE_C_COMPILER=clang -DPARTITUR_FUZZ=ON
+	@cmake --build build-fuzz --parallel $(JOBS) --target fuzzers
+	$(PYTHON) tests/fuzz/run.py $(FUZZ_SECONDS) $(FUZZ)
+
 # make bench [BENCH="calls mpi"] [SCOREP_PREFIX=/where/score-p/is] [SCALASCA_PREFIX=...]
 bench:
 	@scripts/install-packages build bench
@@ -43,4 +52,4 @@ install: all
 	cmake --install build --prefix "$(PREFIX)"
 
 clean:
-	rm -rf build build-address build-thread
+	rm -rf build build-address build-thread build-fuzz
