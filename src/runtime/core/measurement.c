@@ -50,10 +50,14 @@ static bool wants_directory(void)
 }
 
 /* Only the process that creates the directory warns, so that a thousand ranks do not. */
-static const char *create_directory(struct error *error)
+/* NULL if there is none yet and it cannot be made. */
+static const char *ensure_directory(struct error *error)
 {
-    settings_read(&(struct settings){0}, true, error);
-    return wants_directory() ? directory_create(&process.settings, process.transport.size, error) : "";
+    if (process.directory == NULL) {
+        settings_read(&(struct settings){0}, true, error);
+        process.directory = wants_directory() ? directory_create(&process.settings, process.transport.size, error) : "";
+    }
+    return process.directory;
 }
 
 /* Scalasca finds the program's region by joining the words of the ProgramBegin event, so both get the same ones. */
@@ -127,7 +131,7 @@ static bool prepare(struct error *error)
     }
     if (settings->profiling || settings->tracing)
         process.directory_of_last_resort = directory_of_last_resort(process.host);
-    return &expects_mpi || (process.directory = create_directory(error));
+    return &expects_mpi || ensure_directory(error);
 }
 
 void measurement_start(int argc, char **argv, char **environment)
@@ -157,7 +161,7 @@ void measurement_join(struct transport transport, bool is_spawned)
     process.is_mpi_rank = true;
     struct error error;
     const char *directory = "";
-    if (transport.rank == 0 && !(directory = process.directory ? process.directory : create_directory(&error)))
+    if (transport.rank == 0 && !(directory = ensure_directory(&error)))
         stop_at_start(&error);
 
     char *message = format_text("%d%d%s", outputs.profile, outputs.trace, directory);
@@ -231,7 +235,7 @@ static void close_broken_traces(void)
 static void finish(void)
 {
     struct error error;
-    if (!process.directory && !(process.directory = create_directory(&error))) {
+    if (!ensure_directory(&error)) {
         print_diagnostic("%s. The measurement is lost.", error.message);
         return;
     }

@@ -150,7 +150,8 @@ static void give_up(struct trace_buffer *trace)
                      " s; the program and its profile go on. Free some space, or filter.",
                      process.transport.rank, trace->location, strerrordesc_np(cause), milliseconds / 1000,
                      milliseconds % 1000);
-    trace->is_broken = process.has_gaps = true;
+    trace->is_broken = true;
+    process.has_gaps = true;
 }
 
 static void write_chunks(struct trace_buffer *trace, const struct chunk *end, bool ends_file)
