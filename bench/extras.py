@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from timing import (OUR_SCOREP, PEER_SCOREP, PROFILE, PROGRAMS, ROOT, added_cost, floor_probe, medians, print_table, probe,
-                    run)
+from timing import (OUR_SCOREP, PEER_SCOREP, PROFILE, PROGRAMS, ROOT, added_cost, floor_probe, medians, print_table,
+                    probe, run)
 
 # The title, the measured program's argument, the plain program's, and the setting.
 CASES: list[tuple[str, str, str, dict[str, str]]] = [

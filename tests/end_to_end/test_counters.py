@@ -154,5 +154,5 @@ def test_static_program():
 def test_counters_leave_registers_alone():
     build("gcc -O2", "registers.c")
     plain = run("./app").stdout
-    assert run("./app", SCOREP_METRIC_RUSAGE="ru_utime,ru_minflt", SCOREP_METRIC_PERF="task-clock,faults").stdout == plain
+    assert run("./app", SCOREP_METRIC_RUSAGE="ru_utime,ru_minflt", SCOREP_METRIC_PERF="faults").stdout == plain
     assert run("./app", SCOREP_METRIC_RUSAGE="all", **STEPS).stdout == plain

@@ -47,7 +47,8 @@ def test_files_and_bytes(flags):
     assert "main/descriptors/write" in Cubex("experiment/summary.cubex").values("io_writing_time")
 
 
-@pytest.mark.parametrize("compiler, preload", [("g++", ""), ("clang++ -fno-pie -no-pie", ""), ("g++ -fno-pie -no-pie", JEMALLOC)])
+@pytest.mark.parametrize("compiler, preload", [
+    ("g++", ""), ("clang++ -fno-pie -no-pie", ""), ("g++ -fno-pie -no-pie", JEMALLOC)])
 def test_heap(compiler, preload):
     if preload and not preload.exists():
         pytest.skip("jemalloc is absent")
@@ -123,5 +124,6 @@ def test_mpi_keeps_its_own_calls_out():
     assert profile.values("io_bytes_written") == {"main/MPI_File_write": 8, "main/puts": 6}
     assert profile.values("bytes_leaked") == {"main/MPI_Alloc_mem": 80, "main/malloc": 10}
     assert profile.values("maximum_mpi_memory_allocated", rank=1) == {"main/MPI_Alloc_mem": 340}
-    assert {path for path in visits(profile) if "MPI_" not in path.split("/")[-1]} == {"main", "main/puts", "main/malloc"}
+    assert {path for path in visits(profile) if "MPI_" not in path.split("/")[-1]} == {
+        "main", "main/puts", "main/malloc"}
     assert len(Trace("experiment").definitions["LOCATION"]) == 2

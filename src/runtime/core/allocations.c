@@ -52,8 +52,9 @@ bool allocations_start(enum memory_kind kind)
     if (!memory->is_started)
         memory->peak_metric =
             define_bytes(peak_names[kind], "The most that the process held after an allocation", true);
-    bool is_started = memory->is_started =
+    bool is_started =
         allocated_metric != NO_ID && released_metric != NO_ID && leaked_metric != NO_ID && memory->peak_metric != NO_ID;
+    memory->is_started = is_started;
     unlock_process();
     return is_started;
 }

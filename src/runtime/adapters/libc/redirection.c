@@ -166,6 +166,8 @@ static int redirect_module(struct dl_phdr_info *module, size_t size, void *famil
         return 0;
     imports.symbols = (const void *)dynamic_value(module, dynamic, DT_SYMTAB, true);
     imports.names = (const char *)dynamic_value(module, dynamic, DT_STRTAB, true);
+    if (!imports.symbols || !imports.names)
+        return 0;
     static const int tables[][2] = {{DT_JMPREL, DT_PLTRELSZ}, {DT_RELA, DT_RELASZ}};
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         const ElfW(Rela) *table = (const void *)dynamic_value(module, dynamic, tables[i][0], true);
