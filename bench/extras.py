@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from timing import (OUR_SCOREP, PEER_SCOREP, PROFILE, PROGRAMS, ROOT, added_cost, floor_probe, medians, print_table,
-                    probe, run)
+from timing import OUR_SCOREP, PEER_SCOREP, PROFILE, PROGRAMS, ROOT, added_cost, medians, print_table, probe, run
 
 # The title, the measured program's argument, the plain program's, and the setting.
 CASES: list[tuple[str, str, str, dict[str, str]]] = [
@@ -28,12 +27,11 @@ def main() -> None:
     run(["gcc", "-O2", "-shared", "-fPIC", f"-I{ROOT / 'include'}", PROGRAMS / "ticks_plugin.c", "-o", "libticks.so"])
     for name, prefix in prefixes.items():
         run([*prefix, *source, "-o", name])
-    floor = floor_probe()
     rows = []
     for title, case, plain_case, settings in CASES:
-        results = medians({"floor": floor, "plain": probe(["./plain", plain_case]),
+        results = medians({"floor": probe(["./plain", "floor"]), "plain": probe(["./plain", plain_case]),
                            **{name: probe([f"./{name}", case], {**PROFILE, **settings}) for name in prefixes}})
         rows.append([title, f"{results['plain']['each']:.0f} ns",
-                     *(added_cost(results, name, "plain", "each", results["floor"]["floor"])
+                     *(added_cost(results, name, "plain", "each", results["floor"]["each"])
                        for name in ("Partitur", "Score-P"))])
     print_table("Added time in a profile, and in floors", ["", "plain", "Partitur", "Score-P"], rows)
