@@ -8,6 +8,7 @@
 
 /* The places of all teams of up to some size. It is replaced by a larger copy, and old ones stay valid. */
 struct roster {
+    struct roster *older; /* keeps LeakSanitizer from failing the program */
     uint32_t size;
     struct place {
         struct membership *member;
@@ -121,6 +122,7 @@ static struct roster *grow_roster(struct crew *crew, uint32_t size)
     if (old->size >= size)
         return old;
     struct roster *roster = allocate(1, sizeof *roster + size * sizeof *roster->places);
+    roster->older = old;
     for (; roster->size < old->size; roster->size++)
         roster->places[roster->size] =
             (struct place){old->places[roster->size].member, old->places[roster->size].team_id};
