@@ -84,6 +84,10 @@ def timed(command: Command) -> Callable[[], Figures]:
     return measure
 
 
+def time_cell(figures: Figures | None) -> str:
+    return f"{figures['seconds']:.2f} s ({figures['processor']:.2f})" if figures else "-"
+
+
 def time_case(title: str, make: Callable[[], None]) -> list[str]:
     make()
     variants = {"scout": timed([SCOUT, EXPERIMENT])}
@@ -94,8 +98,7 @@ def time_case(title: str, make: Callable[[], None]) -> list[str]:
         if PEER_SCOUT and title in PEER_CASES else None
     shutil.rmtree(EXPERIMENT)
     ours, reader = results["scout"], results.get("print")
-    return [title, f"{ours['events'] / 1e6:.1f} M", f"{ours['seconds']:.2f} s", f"{ours['processor']:.2f} s",
-            f"{reader['seconds']:.2f} s" if reader else "-", f"{peer['seconds']:.1f} s" if peer else "-",
+    return [title, f"{ours['events'] / 1e6:.1f} M", *map(time_cell, (ours, reader, peer)),
             f"{ours['bytes'] / ours['events']:.1f}"]
 
 
@@ -111,7 +114,8 @@ def main() -> None:
         "16,384 ranks": lambda: many_ranks(1 << 14),
         "65,536 ranks": lambda: many_ranks(1 << 16),
     }
-    print_table(f"Full analysis on {len(os.sched_getaffinity(0))} cores, with at most {MAX_OPEN_FILES} open files",
-                ["", "events", "scout", "its processor time", "otf2-print --silent", "Scalasca", "bytes per event"],
+    print_table(f"Full analysis on {len(os.sched_getaffinity(0))} cores with at most {MAX_OPEN_FILES} open files: "
+                "elapsed (and processor) time",
+                ["", "events", "scout", "otf2-print --silent", "Scalasca", "bytes per event"],
                 [time_case(title, make) for title, make in cases.items()])
     resource.setrlimit(resource.RLIMIT_NOFILE, limits)
