@@ -1,6 +1,9 @@
 #include "format/otf2/library.h"
 
 #include <stdio.h>
+#include <stdlib.h>
+
+#include "base/printable.h"
 
 static _Thread_local struct error first_complaint;
 
@@ -12,7 +15,9 @@ static OTF2_ErrorCode keep_complaint(void *context, const char *file, uint64_t l
         char detail[512] = "";
         if (format)
             vsnprintf(detail, sizeof detail, format, arguments);
-        error_format(&first_complaint, "%s (%s)", OTF2_Error_GetDescription(code), detail);
+        char *shown = printable_copy(detail); /* It may quote the file. */
+        error_format(&first_complaint, "%s (%s)", OTF2_Error_GetDescription(code), shown);
+        free(shown);
     }
     return code;
 }
