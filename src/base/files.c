@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -152,8 +151,19 @@ const char *base_name(const char *path)
 
 char *directory_name(const char *path)
 {
-    char *scratch = copy_text(path);
-    char *directory = copy_text(dirname(scratch));
-    free(scratch);
-    return directory;
+    size_t length = strlen(path);
+    while (length > 1 && path[length - 1] == '/')
+        length--;
+    while (length > 0 && path[length - 1] != '/')
+        length--;
+    while (length > 1 && path[length - 1] == '/')
+        length--;
+    return length ? format_text("%.*s", (int)length, path) : copy_text(".");
+}
+
+time_t seconds_since_epoch(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return now.tv_sec;
 }

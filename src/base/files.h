@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdio.h>
+#include <time.h>
 
 #include "base/error.h"
 
@@ -42,3 +43,6 @@ const char *base_name(const char *path);
 
 /* The part before the last slash, or "."; to be freed. */
 char *directory_name(const char *path);
+
+/* The runtime calls neither `time` nor `dirname`: a program's variable of that name would stand in for the function. */
+time_t seconds_since_epoch(void);

@@ -148,3 +148,53 @@ def test_damaged_pieces_and_event_files(programs):
     assert piece.exists()
     assert "no piece" in run("partitur recover .", status=1).stderr
     assert "No such file" in run("partitur recover absent", status=1).stderr
+
+
+def run_snippet(body, status, *flags):
+    """`body` defines main, which calls step() once."""
+    headers = "".join(f"#include <{name}.h>\n" for name in ("fcntl", "pthread", "signal", "stdlib", "unistd"))
+    build("gcc", write("snippet.c", headers + "void step(void) {}\nvoid leaf(void) {}\n" + body), "-w", "-pthread", *flags)
+    run("prlimit --as=600000000 --nofile=64 --core=0 ./app", status=status, timeout=15, **SETTINGS)
+    run("scorep-score experiment/profile.cubex")
+    assert visits(Cubex("experiment/profile.cubex"))["main/step"] == 1
+
+
+@pytest.mark.parametrize("code, status", [
+    ("while (malloc(40000)); exit(2);", 2),
+    ("while (malloc(40000)); abort();", -6),
+    ("while (open(\"/dev/null\", O_RDONLY) >= 0);", 0),
+    ("raise(SIGVTALRM);", -26),
+    ("raise(SIGRTMIN + 3);", -37),
+    ("daemon(1, 1);", 0),
+    ("int ends[2]; pipe(ends); siginterrupt(SIGALRM, 1); signal(SIGALRM, leaf); ualarm(20000, 20000); read(ends[0], ends, 1);"
+     "ualarm(0, 0);", 0),
+])
+def test_exhaustion_and_rare_ends(code, status):
+    run_snippet(f"int main(void) {{ step(); {code} }}", status)
+
+
+@pytest.mark.parametrize("microseconds", [3000, 5000, 7000, 11000])
+def test_exit_from_a_handler_that_interrupts_malloc(microseconds):
+    run_snippet(f"""void quit(int number) {{ exit(7); }}
+        int main(void) {{ step(); signal(SIGALRM, quit); ualarm({microseconds}, 0); for (;;) free(malloc(5000)); }}""", 7,
+                "-fno-builtin")
+
+
+def test_threads_cancelled_within_hooks():
+    run_snippet("""void *spin(void *unused) { pthread_setcanceltype(PTHREAD_CANCEL_ASYNCHRONOUS, 0); for (;;) leaf(); }
+        int main(void) {
+            step();
+            for (pthread_t i = 0, thread; i < 10; i++)
+                pthread_create(&thread, 0, spin, 0), usleep(2000), pthread_cancel(thread), pthread_join(thread, 0);
+        }""", 0)
+
+
+def test_variables_named_like_library_functions():
+    build("gcc", write("names.c", "double signal[9], time, pause, dirname, fmax, fmin; int main(void) {}"), "-w")
+    run("./app")
+    assert len(list(Path().glob("scorep-2*/profile.cubex"))) == 1
+
+
+def test_working_directory_is_never_moved(programs):
+    assert "holds the working directory" in run([programs / "measured", "asks"], status=1,
+                                                SCOREP_EXPERIMENT_DIRECTORY=Path.cwd()).stderr

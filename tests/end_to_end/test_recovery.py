@@ -73,6 +73,51 @@ def test_fatal_mpi_error(mpi):
     assert "rank 1: main > MPI_Send" in (account := run("partitur recover experiment").stdout) and "2 of 2 ranks" in account
 
 
+@pytest.mark.parametrize("compiler, name, source", [
+    ("mpicc", "late.c", """#include <mpi.h>
+        #include <stdio.h>
+        #include <stdlib.h>
+        #include <unistd.h>
+        int main(void) {
+            int rank;
+            MPI_Init(0, 0), MPI_Comm_rank(MPI_COMM_WORLD, &rank), MPI_Finalize();
+            if (rank == 0)
+                sleep(1), abort();
+            fputs("data", fopen("result", "w"));
+        }"""),
+    ("mpif90", "late.f90", """use mpi
+        call MPI_Init(i); call MPI_Comm_rank(MPI_COMM_WORLD, k, i); call MPI_Finalize(i)
+        if (k == 0) call sleep(1)
+        if (k == 0) call abort()
+        open(9, file="result"); write(9, *) "data"
+        end""")], ids=["c", "fortran"])
+def test_output_of_a_rank_that_waits_at_exit(compiler, name, source):
+    build(f"{compiler}.mpich", write(name, source))
+    assert run("mpirun.mpich -np 2 ./app", status=None, **SETTINGS).returncode
+    assert Path("result").read_text().strip() == "data"
+
+
+@pytest.mark.parametrize("mpi", MPIS)
+@pytest.mark.parametrize("closing", ["for (int i = 3; i < 1024; i++) close(i)", "closefrom(3)"])
+def test_closing_all_descriptors_after_finalize(mpi, closing):
+    build(f"mpicc.{mpi}", write("closing.c", f"""#include <mpi.h>
+        #include <unistd.h>
+        int main(void) {{ MPI_Init(0, 0), MPI_Finalize(); {closing}; }}"""))
+    run(f"mpirun.{mpi} -np 2 ./app", timeout=15, **SETTINGS)
+    assert visits(Cubex("experiment/profile.cubex"))["main/MPI_Finalize"] == 2
+
+
+@pytest.mark.parametrize("mpi", MPIS)
+def test_mpi_that_is_loaded_late(mpi):
+    build(f"mpicc.{mpi}", write("solver.c", "#include <mpi.h>\nvoid solve(void) { MPI_Init(0, 0), MPI_Finalize(); }"),
+          "-shared", "-fPIC", output="solver.so")
+    build("gcc", write("host.c", """#include <dlfcn.h>
+        int main(void) { ((void (*)(void))dlsym(dlopen("./solver.so", RTLD_NOW | RTLD_GLOBAL), "solve"))(); }"""))
+    run(f"mpirun.{mpi} -np 3 ./app", **SETTINGS)
+    assert [path.name for path in Path().glob("experiment*")] == ["experiment"]
+    assert visits(Cubex("experiment/profile.cubex"))["main/solve/MPI_Init"] == 3
+
+
 @contextmanager
 def running(programs, mpi, ranks, mode, **settings):
     """Gives the launcher and the ranks' process ids, once they have all started."""

@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "base/containers.h"
+#include "base/files.h"
 
 #define LARGEST_OCTAL_SIZE 077777777777
 
@@ -37,7 +38,7 @@ static void write_header(FILE *stream, const char *name, char type, uint64_t siz
                             .version = {'0', '0'}};
     snprintf(header.name, sizeof header.name, "%s", name);
     snprintf(header.size, sizeof header.size, "%011" PRIo64, size > LARGEST_OCTAL_SIZE ? 0 : size);
-    snprintf(header.time, sizeof header.time, "%011" PRIo64, (uint64_t)time(NULL) & LARGEST_OCTAL_SIZE);
+    snprintf(header.time, sizeof header.time, "%011" PRIo64, (uint64_t)seconds_since_epoch() & LARGEST_OCTAL_SIZE);
     memset(header.checksum, ' ', sizeof header.checksum);
     unsigned sum = 0;
     for (size_t i = 0; i < sizeof header; i++)

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/files.h"
@@ -17,7 +18,10 @@
 #include "runtime/core/snapshot.h"
 #include "runtime/core/spin_lock.h"
 
+enum { SPARE_MEMORY = 16 << 20 };
+
 static _Atomic pid_t owner, dying_thread;
+static _Atomic(void *) spare_memory; /* never touched, so it counts against limits only */
 
 /* Under the lock. */
 static struct spin_lock lock;
@@ -43,6 +47,15 @@ void allow_checkpoints(void)
 void checkpoints_start(void)
 {
     owner = getpid();
+    spare_memory = pages_allocate(SPARE_MEMORY);
+}
+
+void make_room_for_results(void)
+{
+    pages_free(atomic_exchange(&spare_memory, NULL), SPARE_MEMORY);
+    int file = open("/", O_PATH | O_CLOEXEC);
+    if (file >= 0 || errno == EMFILE)
+        close(file >= 0 ? file : STDIN_FILENO);
 }
 
 static char *piece_path(char path[PATH_MAX], const char *suffix)
@@ -141,7 +154,7 @@ static void make_own_directory(void)
 void yield_to_dying_thread(void)
 {
     while (owner == getpid() && dying_thread && dying_thread != gettid())
-        pause();
+        syscall(SYS_pause);
 }
 
 void write_last_checkpoint(const char *how, enum fate fate)
@@ -157,6 +170,8 @@ void write_last_checkpoint(const char *how, enum fate fate)
     if (owner && !dying_thread && !is_repeated) {
         if (!process.directory)
             make_own_directory();
+        if (fate != MAY_GO_ON)
+            make_room_for_results();
         if (fate == IS_DYING)
             dying_thread = gettid();
         ending = how;

@@ -26,5 +26,8 @@ void allow_checkpoints(void);
 /* When the results are safe: removes the piece. */
 void checkpoints_end(void);
 
+/* For a process that ends because it has run out of memory or descriptors. */
+void make_room_for_results(void);
+
 /* Gives back the disk space that was set aside for the results. */
 void release_reserve(void);

@@ -37,6 +37,16 @@ static char *stamped(const char *prefix, const char *name, time_t when)
     return format_text("%s%s-%s_%" PRIu64, prefix, name, date, clock_now());
 }
 
+static bool holds_working_directory(void)
+{
+    char *here = getcwd(NULL, 0), *real = realpath(path, NULL);
+    size_t length = real ? strlen(real) : 0;
+    bool holds = here && real && strncmp(here, real, length) == 0 && (here[length] == '\0' || here[length] == '/');
+    free(here);
+    free(real);
+    return holds;
+}
+
 static bool check_place(const struct settings *settings, struct error *error)
 {
     struct stat status;
@@ -50,7 +60,8 @@ static bool check_place(const struct settings *settings, struct error *error)
     const char *name = base_name(path);
     if (!*name || strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
         return failure(error, "SCOREP_EXPERIMENT_DIRECTORY='%s' must end in a name", settings->experiment_directory);
-    return true;
+    return !exists || !holds_working_directory() ||
+           failure(error, "%s holds the working directory, and would be renamed", path);
 }
 
 static char *absolute_path(const char *name, struct error *error)
@@ -197,7 +208,7 @@ const char *directory_finish(void)
     remove_piece_folder(path);
     if (is_named)
         return path;
-    char *final = stamped(parent, "/scorep", time(NULL));
+    char *final = stamped(parent, "/scorep", seconds_since_epoch());
     if (rename(path, final) == 0)
         return final;
     print_diagnostic("cannot rename %s to %s: %m", path, final);

@@ -49,8 +49,7 @@ static bool wants_directory(void)
     return process.settings.profiling || process.settings.tracing || process.settings.force_config_files;
 }
 
-/* Only the process that creates the directory warns, so that a thousand ranks do not. */
-/* NULL if there is none yet and it cannot be made. */
+/* NULL if it cannot be made. Only the process that makes it warns, so that a thousand ranks do not. */
 static const char *ensure_directory(struct error *error)
 {
     if (process.directory == NULL) {
@@ -102,6 +101,13 @@ static void abandon_in_child(void)
     recorders_abandon();
 }
 
+/* Such a process may load MPI later, and then gets its directory from rank 0. */
+static bool is_launched_beside_rank_0(void)
+{
+    const char *rank = getenv("OMPI_COMM_WORLD_RANK") ?: getenv("PMI_RANK") ?: getenv("PMIX_RANK");
+    return rank && strcmp(rank, "0") != 0;
+}
+
 static bool prepare(struct error *error)
 {
     struct settings *settings = &process.settings;
@@ -131,7 +137,7 @@ static bool prepare(struct error *error)
     }
     if (settings->profiling || settings->tracing)
         process.directory_of_last_resort = directory_of_last_resort(process.host);
-    return &expects_mpi || ensure_directory(error);
+    return &expects_mpi || is_launched_beside_rank_0() || ensure_directory(error);
 }
 
 void measurement_start(int argc, char **argv, char **environment)
@@ -280,12 +286,16 @@ bool measurement_finish(bool with_others)
         return true;
     phase = OVER;
     yield_to_dying_thread();
-    if (!with_others && process.transport.size > 1) {
-        write_last_checkpoint("exit without MPI_Finalize", IS_ENDING);
+    /* The code that a signal has interrupted may hold the lock of malloc. */
+    if (!with_others && (process.transport.size > 1 || has_interrupted_code())) {
+        write_last_checkpoint(process.transport.size > 1 ? "exit without MPI_Finalize" : "exit in a signal handler",
+                              IS_ENDING);
         return true;
     }
+    make_room_for_results();
     /* A limit on the size of files must not end a program that has kept to it. */
-    sighandler_t size_handler = signal(SIGXFSZ, SIG_IGN);
+    struct sigaction size_action;
+    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = SIG_IGN}, &size_action);
     /* The program may have asked for traps on floating-point results that are harmless here. */
     fenv_t environment;
     feholdexcept(&environment);
@@ -296,10 +306,11 @@ bool measurement_finish(bool with_others)
         finished = true;
     } else {
         print_diagnostic("rank %u: there is not enough memory to write the results", process.transport.rank);
+        write_last_checkpoint("too little memory for the results", IS_ENDING);
     }
     out_of_memory_handler = NULL;
     fesetenv(&environment);
-    signal(SIGXFSZ, size_handler);
+    sigaction(SIGXFSZ, &size_action, NULL);
     return finished;
 }
 

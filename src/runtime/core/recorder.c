@@ -72,6 +72,9 @@ static void end_thread(void *round)
     }
     if (gettid() == getpid())
         watcher_note_main_exit();
+    /* It may have been cancelled within a hook. */
+    if (state_of(current_recorder) == RECORDER_BUSY)
+        recorder_release(current_recorder);
     struct recorder *recorder = recorder_acquire();
     current_recorder = &closed_recorder;
     if (!recorder)

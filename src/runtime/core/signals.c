@@ -15,21 +15,45 @@
 /* The program's handlers for faults run on it too. Pages that stay untouched cost nothing. */
 enum { SIGNAL_STACK_SIZE = 1 << 20 };
 
+/* The C library keeps two for itself. */
+enum { FIRST_REAL_TIME_SIGNAL = __SIGRTMIN + 2 };
+
 /* The C library's own. */
 int __sigaction(int number, const struct sigaction *action, struct sigaction *old);
 
 #define FATAL(signal) [signal] = #signal
-static const char *const fatal_signals[NSIG] = {
-    FATAL(SIGHUP),  FATAL(SIGINT),  FATAL(SIGQUIT), FATAL(SIGILL),  FATAL(SIGTRAP), FATAL(SIGABRT),
-    FATAL(SIGBUS),  FATAL(SIGFPE),  FATAL(SIGUSR1), FATAL(SIGSEGV), FATAL(SIGUSR2), FATAL(SIGPIPE),
-    FATAL(SIGALRM), FATAL(SIGTERM), FATAL(SIGXCPU), FATAL(SIGXFSZ), FATAL(SIGSYS)};
+static const char *const fatal_signals[NSIG] = {FATAL(SIGHUP),
+                                                FATAL(SIGINT),
+                                                FATAL(SIGQUIT),
+                                                FATAL(SIGILL),
+                                                FATAL(SIGTRAP),
+                                                FATAL(SIGABRT),
+                                                FATAL(SIGBUS),
+                                                FATAL(SIGFPE),
+                                                FATAL(SIGUSR1),
+                                                FATAL(SIGSEGV),
+                                                FATAL(SIGUSR2),
+                                                FATAL(SIGPIPE),
+                                                FATAL(SIGALRM),
+                                                FATAL(SIGTERM),
+                                                FATAL(SIGXCPU),
+                                                FATAL(SIGXFSZ),
+                                                FATAL(SIGSYS),
+                                                FATAL(SIGVTALRM),
+                                                FATAL(SIGPROF),
+                                                FATAL(SIGIO),
+                                                FATAL(SIGPWR),
+                                                FATAL(SIGSTKFLT),
+                                                [FIRST_REAL_TIME_SIGNAL... NSIG - 1] = "a real-time signal"};
 
 /* What the program believes, for the signals whose real handler is `dispatch`. Under the lock, with signals blocked. */
 static struct sigaction actions[NSIG];
 static struct spin_lock lock;
 static pid_t owner;
+static atomic_bool interrupts_calls[NSIG]; /* as siginterrupt says */
 
 THREAD_LOCAL unsigned handler_depth;
+THREAD_LOCAL int interrupting_signal;   /* of the innermost handler, unless the process raised it */
 THREAD_LOCAL _Atomic uint64_t deferred; /* a bit for each signal */
 THREAD_LOCAL void *signal_stack_in_use;
 
@@ -150,10 +174,14 @@ static void dispatch(int number, siginfo_t *information, void *context)
     if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN)
         return;
 
+    int outer_signal = interrupting_signal;
+    if (number == SIGABRT || information->si_code != SI_TKILL || information->si_pid != getpid())
+        interrupting_signal = number;
     handler_depth++;
     /* The kernel passes all three arguments to either kind of handler, and some rely on that. */
     action.sa_sigaction(number, information, context);
     handler_depth -= handler_depth > 0;
+    interrupting_signal = outer_signal;
     /* When the handler has returned, abort ends the process behind our back. */
     if (number == SIGABRT && !can_wait(number, information))
         write_last_checkpoint(fatal_signals[number], MAY_GO_ON);
@@ -188,8 +216,18 @@ bool is_in_signal_handler(void)
     return handler_depth > 0;
 }
 
+/* A jump out of the handler from uninstrumented code shows only in the mask. */
+bool has_interrupted_code(void)
+{
+    sigset_t blocked;
+    pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+    return interrupting_signal &&
+           (sigismember(&blocked, interrupting_signal) || actions[interrupting_signal].sa_flags & SA_NODEFER);
+}
+
 void note_jump_out_of_handler(void)
 {
+    interrupting_signal = 0;
     handler_depth = 0;
 }
 
@@ -213,7 +251,17 @@ static sighandler_t set_handler(int number, sighandler_t handler, unsigned flags
 
 EXPORTED sighandler_t signal(int number, sighandler_t handler)
 {
-    return set_handler(number, handler, SA_RESTART);
+    return set_handler(number, handler, (unsigned)number < NSIG && interrupts_calls[number] ? 0 : SA_RESTART);
+}
+
+EXPORTED int siginterrupt(int number, int interrupts)
+{
+    struct sigaction action;
+    if (change_action(number, NULL, &action, false) != 0)
+        return -1;
+    interrupts_calls[number] = interrupts;
+    action.sa_flags = interrupts ? action.sa_flags & ~SA_RESTART : action.sa_flags | SA_RESTART;
+    return change_action(number, &action, NULL, false);
 }
 
 /* What `signal` means in strict ISO C. */

@@ -13,4 +13,6 @@ void use_signal_stack(struct recorder *recorder) RUNTIME_API(use_signal_stack);
 
 /* Until the thread returns or jumps out of it. */
 bool is_in_signal_handler(void);
+/* True in a handler, unless its signal came from `raise`. */
+bool has_interrupted_code(void);
 void note_jump_out_of_handler(void);

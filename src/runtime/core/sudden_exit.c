@@ -30,6 +30,13 @@ INTERPOSE(void, _Exit, int status)
     _exit(status);
 }
 
+/* The parent ends through the C library's own _exit. */
+INTERPOSE(int, daemon, int keeps_directory, int keeps_streams)
+{
+    prepare_to_end("daemon", MAY_GO_ON);
+    return NEXT(daemon)(keeps_directory, keeps_streams);
+}
+
 /* The first to be registered runs last. */
 __attribute__((constructor)) static void wait_for_quick_exit(void)
 {

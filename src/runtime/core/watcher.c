@@ -16,6 +16,12 @@ static const double LONGEST_SLEEP = 3600, SLEEP_AFTER_MAIN_EXIT = 0.02;
 
 static atomic_bool main_has_exited;
 
+/* Programs have variables named fmax and fmin. */
+static double larger(double a, double b)
+{
+    return a > b ? a : b;
+}
+
 static double seconds_now(void)
 {
     return (double)read_system_clock() / NANOSECONDS_PER_SECOND;
@@ -27,7 +33,7 @@ static double next_interval(uint64_t pause_ticks)
     if (wanted >= 0)
         return wanted > 0 ? wanted : INFINITY;
     double pause = pause_ticks ? (double)pause_ticks / (double)clock_ticks_per_second() : 0;
-    return fmax(SHORTEST_INTERVAL, fmax(pause * INTERVAL_PER_PAUSE, process.transport.size * INTERVAL_PER_RANK));
+    return larger(SHORTEST_INTERVAL, larger(pause * INTERVAL_PER_PAUSE, process.transport.size * INTERVAL_PER_RANK));
 }
 
 /* The folder has two links of its own, and one for the main thread even after that has exited. */
@@ -44,7 +50,8 @@ static void *watch(void *unused)
     uint64_t last_pause = 0;
     while (!main_has_exited || !is_last_thread()) {
         double left = last_at + next_interval(last_pause) - seconds_now();
-        bool is_wanted = await_request(fmax(0, fmin(left, main_has_exited ? SLEEP_AFTER_MAIN_EXIT : LONGEST_SLEEP)));
+        double longest = main_has_exited ? SLEEP_AFTER_MAIN_EXIT : LONGEST_SLEEP;
+        bool is_wanted = await_request(left > longest ? longest : larger(0, left));
         if (is_wanted || seconds_now() >= last_at + next_interval(last_pause)) {
             last_pause = write_checkpoint();
             last_at = seconds_now();

@@ -8,8 +8,10 @@
 #include "runtime/adapters/mpi/blocking.h"
 #include "runtime/adapters/mpi/communicators.h"
 #include "runtime/adapters/mpi/completion.h"
+#include "runtime/adapters/mpi/descriptors.h"
 #include "runtime/adapters/mpi/fatal_errors.h"
 #include "runtime/core/measurement.h"
+#include "runtime/core/program_output.h"
 #include "runtime/core/snapshot.h"
 #include "transport/mpi/mpi_transport.h"
 
@@ -43,6 +45,7 @@ void world_begins(void)
     errors_may_return |= handler != MPI_ERRORS_ARE_FATAL;
     PMPI_Errhandler_free(&handler);
     world_is_open = true;
+    note_library_descriptors();
     if (!has_joined)
         join(MPI_COMM_WORLD, parent != MPI_COMM_NULL);
     define_predefined_communicators();
@@ -57,7 +60,7 @@ static void finish_if_done(void)
     has_joined = false;
     /* The others may take long, or fail; without us, this output would have appeared by now. */
     if (is_exiting)
-        fflush(stdout);
+        flush_program_output();
     if (!measurement_finish(true))
         return;
     release_kept_receives(&(struct call){0});
@@ -133,7 +136,7 @@ bool finalize_is_deferred(void)
 }
 
 /* The child of a vfork shares our memory, and has run no fork handler. */
-static void finish_if_finalized(void)
+void finish_if_finalized(void)
 {
     if (rank_process == getpid() && !measurement_is_over())
         finish_if_done();

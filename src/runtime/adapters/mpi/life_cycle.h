@@ -12,6 +12,7 @@ void session_ends(void);
 
 int defer_finalize(void);
 bool finalize_is_deferred(void);
+void finish_if_finalized(void);
 
 /* The buffer must be detached while it still exists. */
 void note_send_buffer(bool is_attached);

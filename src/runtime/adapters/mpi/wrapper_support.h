@@ -5,6 +5,7 @@
 #include "runtime/adapters/mpi/blocking.h"
 #include "runtime/adapters/mpi/collectives.h"
 #include "runtime/adapters/mpi/completion.h"
+#include "runtime/adapters/mpi/descriptors.h"
 #include "runtime/adapters/mpi/fatal_errors.h"
 #include "runtime/adapters/mpi/files.h"
 #include "runtime/adapters/mpi/life_cycle.h"
