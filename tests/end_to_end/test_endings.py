@@ -186,7 +186,7 @@ def test_threads_cancelled_within_hooks():
             step();
             for (pthread_t i = 0, thread; i < 10; i++)
                 pthread_create(&thread, 0, spin, 0), usleep(2000), pthread_cancel(thread), pthread_join(thread, 0);
-        }""", 0)
+        }""", 0, "-O2")
 
 
 def test_variables_named_like_library_functions():
