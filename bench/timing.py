@@ -37,7 +37,7 @@ def run(command: Command, environment: Mapping[str, str] = {}) -> str:
 
 
 def probe(command: Command, environment: Mapping[str, str] = {}) -> Callable[[], Figures]:
-    """A variant that prints its own figures as `ns_<name> <value>` lines. `seconds` is the time of the whole command."""
+    """A variant that prints its own figures as `ns_<name> <value>` lines. `seconds` is the whole command's time."""
     def measure() -> Figures:
         start = time.perf_counter()
         lines = [line.split() for line in run(command, environment).splitlines() if line.startswith("ns_")]

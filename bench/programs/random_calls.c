@@ -7,10 +7,10 @@
 #define SIXTY_FOUR(X, n) \
     EIGHT(X, n##0)       \
     EIGHT(X, n##1) EIGHT(X, n##2) EIGHT(X, n##3) EIGHT(X, n##4) EIGHT(X, n##5) EIGHT(X, n##6) EIGHT(X, n##7)
-#define ALL(X)                                                                                            \
-    SIXTY_FOUR(X, 0)                                                                                      \
-    SIXTY_FOUR(X, 1) SIXTY_FOUR(X, 2) SIXTY_FOUR(X, 3) SIXTY_FOUR(X, 4) SIXTY_FOUR(X, 5) SIXTY_FOUR(X, 6) \
-        SIXTY_FOUR(X, 7)
+#define ALL(X)       \
+    SIXTY_FOUR(X, 0) \
+    SIXTY_FOUR(X, 1) \
+    SIXTY_FOUR(X, 2) SIXTY_FOUR(X, 3) SIXTY_FOUR(X, 4) SIXTY_FOUR(X, 5) SIXTY_FOUR(X, 6) SIXTY_FOUR(X, 7)
 
 #define DEFINE(n)                                   \
     __attribute__((noinline)) void callee_##n(void) \

@@ -31,4 +31,5 @@ def visits(profile, **location):
 
 
 def name_filter(rules):
-    return {"SCOREP_FILTERING_FILE": write("names.filter", f"SCOREP_REGION_NAMES_BEGIN {rules} SCOREP_REGION_NAMES_END")}
+    text = f"SCOREP_REGION_NAMES_BEGIN {rules} SCOREP_REGION_NAMES_END"
+    return {"SCOREP_FILTERING_FILE": write("names.filter", text)}

@@ -22,7 +22,8 @@ C_VISITS = {
 
 
 @pytest.mark.parametrize("compiler, flags", [
-    *(("gcc", level) for level in LEVELS), ("gcc", "-Os"), ("gcc", f"-O3 -flto {EFFECTS}"), ("gcc", "-O2 -fomit-frame-pointer"),
+    *(("gcc", level) for level in LEVELS), ("gcc", "-Os"), ("gcc", f"-O3 -flto {EFFECTS}"),
+    ("gcc", "-O2 -fomit-frame-pointer"),
     ("gcc", "-O2 -s"), ("gcc", "-O2 -g0 -Wl,-O1,--strip-all"), ("gcc", "-O2 -static"), ("gcc", "-O2 -static-pie"),
     ("gcc", "-O2 -no-pie -fno-pie"), ("gcc", "-O2 -g3 -gsplit-dwarf -fcf-protection -fno-plt"), ("gcc", "-O2 -g -gz"),
     ("clang", "-O0"), ("clang", f"-O2 -static -s {EFFECTS}"), ("clang", f"-O3 -fomit-frame-pointer {EFFECTS}"),
@@ -40,7 +41,8 @@ def test_visits_in_c(compiler, flags):
 def test_visits_in_fortran(flags):
     build("gfortran", "visits.f90", *flags.split())
     profile = measure()
-    assert visits(profile) == {"solver": 1, "solver/report": 1, "solver/grid::advance": 2, "solver/grid::advance/add": 8,
+    assert visits(profile) == {"solver": 1, "solver/report": 1, "solver/grid::advance": 2,
+                               "solver/grid::advance/add": 8,
                                "solver/grid::advance/add/external_leaf": 8}
     assert profile.regions["external_leaf"].findtext("mangled_name") == "external_leaf_"
 

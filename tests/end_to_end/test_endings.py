@@ -26,7 +26,8 @@ def programs(tmp_path_factory):
 
 def run_like_plain(programs, scenario, kind="measured", **settings):
     plain = run([*SMALL_STACK, programs / "plain", scenario], status=None)
-    measured = run([*SMALL_STACK, programs / kind, scenario], status=plain.returncode, timeout=20, **SETTINGS, **settings)
+    measured = run([*SMALL_STACK, programs / kind, scenario], status=plain.returncode, timeout=20,
+                   **SETTINGS, **settings)
     assert measured.stdout == plain.stdout
     return measured
 
@@ -50,7 +51,8 @@ def test_early_ends(programs, scenario, ending, position):
     assert f"rank 0: {ending}\n" in account and f"rank 0: {position}\n" in account
     assert account == Path("experiment/partial.txt").read_text()
     assert results() == Trace("experiment").visits()
-    assert "1 of 1 ranks" in Cubex("experiment/profile.cubex").anchor.find("attr[@key='Partitur::Partial']").get("value")
+    mark = Cubex("experiment/profile.cubex").anchor.find("attr[@key='Partitur::Partial']")
+    assert "1 of 1 ranks" in mark.get("value")
 
 
 @pytest.mark.parametrize("scenario", ["segv", "reraise", "_exit"])
@@ -113,7 +115,8 @@ def test_runtime_that_is_loaded_late():
 def test_pauses_for_checkpoints_are_overhead():
     build("gcc", "recursion.c", "-O2")
     run("./app 20000 20000000", SCOREP_EXPERIMENT_DIRECTORY="experiment", PARTITUR_CHECKPOINT="0.02")
-    rows = re.findall(r" ([\d,]+) +[\d.]+ +[\d.]+ +[\d.]+  (leaf|TRACE BUFFER FLUSH)\n", run("scorep-score -r experiment/profile.cubex").stdout)
+    rows = re.findall(r" ([\d,]+) +[\d.]+ +[\d.]+ +[\d.]+  (leaf|TRACE BUFFER FLUSH)\n",
+                      run("scorep-score -r experiment/profile.cubex").stdout)
     assert ("20,000,000", "leaf") in rows and len(rows) == 2
 
 
@@ -135,8 +138,8 @@ def test_full_disk(memory):
     if run([*mounted, "mount -t tmpfs none small"], status=None).returncode:
         pytest.skip("no small file system can be mounted")
     build("gcc", "recursion.c", "-O2")
-    check_cut_trace(run([*mounted, "mount -t tmpfs -o size=2500k none small && cd small && ../app 1 400000 && cp -r experiment .."],
-                        SCOREP_TOTAL_MEMORY=memory, **SETTINGS))
+    script = "mount -t tmpfs -o size=2500k none small && cd small && ../app 1 400000 && cp -r experiment .."
+    check_cut_trace(run([*mounted, script], SCOREP_TOTAL_MEMORY=memory, **SETTINGS))
 
 
 def test_damaged_pieces_and_event_files(programs):
@@ -153,7 +156,8 @@ def test_damaged_pieces_and_event_files(programs):
 def run_snippet(body, status, *flags):
     """`body` defines main, which calls step() once."""
     headers = "".join(f"#include <{name}.h>\n" for name in ("fcntl", "pthread", "signal", "stdlib", "unistd"))
-    build("gcc", write("snippet.c", headers + "void step(void) {}\nvoid leaf(void) {}\n" + body), "-w", "-pthread", *flags)
+    source = write("snippet.c", headers + "void step(void) {}\nvoid leaf(void) {}\n" + body)
+    build("gcc", source, "-w", "-pthread", *flags)
     run("prlimit --as=600000000 --nofile=64 --core=0 ./app", status=status, timeout=15, **SETTINGS)
     run("scorep-score experiment/profile.cubex")
     assert visits(Cubex("experiment/profile.cubex"))["main/step"] == 1
@@ -166,8 +170,8 @@ def run_snippet(body, status, *flags):
     ("raise(SIGVTALRM);", -26),
     ("raise(SIGRTMIN + 3);", -37),
     ("daemon(1, 1);", 0),
-    ("int ends[2]; pipe(ends); siginterrupt(SIGALRM, 1); signal(SIGALRM, leaf); ualarm(20000, 20000); read(ends[0], ends, 1);"
-     "ualarm(0, 0);", 0),
+    ("int ends[2]; pipe(ends); siginterrupt(SIGALRM, 1); signal(SIGALRM, leaf); ualarm(20000, 20000);"
+     "read(ends[0], ends, 1); ualarm(0, 0);", 0),
 ])
 def test_exhaustion_and_rare_ends(code, status):
     run_snippet(f"int main(void) {{ step(); {code} }}", status)
@@ -176,8 +180,8 @@ def test_exhaustion_and_rare_ends(code, status):
 @pytest.mark.parametrize("microseconds", [3000, 5000, 7000, 11000])
 def test_exit_from_a_handler_that_interrupts_malloc(microseconds):
     run_snippet(f"""void quit(int number) {{ exit(7); }}
-        int main(void) {{ step(); signal(SIGALRM, quit); ualarm({microseconds}, 0); for (;;) free(malloc(5000)); }}""", 7,
-                "-fno-builtin")
+        int main(void) {{ step(); signal(SIGALRM, quit); ualarm({microseconds}, 0);
+                          for (;;) free(malloc(5000)); }}""", 7, "-fno-builtin")
 
 
 def test_threads_cancelled_within_hooks():

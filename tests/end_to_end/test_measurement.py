@@ -116,7 +116,8 @@ def test_filter_by_file_and_unmatched_rules(app):
 def test_filters_written_for_score_p_names():
     build("g++", "unwinding.cpp", "-O0")
     profile = measure(**name_filter(r"EXCLUDE * INCLUDE int\ main(int,\ char**) void?catcher() thrower *Both::large*"))
-    assert visits(profile) == {"main": 1, "main/catcher()": 1, "main/catcher()/thrower()": 3, "main/Both::large(int)": 1}
+    assert visits(profile) == {"main": 1, "main/catcher()": 1, "main/catcher()/thrower()": 3,
+                               "main/Both::large(int)": 1}
 
 
 def test_library_functions_on_request():

@@ -75,7 +75,8 @@ def test_barriers_are_not_classified_without_the_source():
 def test_worksharing(program):
     profile, _ = measure_feature(program, "worksharing")
     counts = by_construct(profile)
-    assert [counts[name] for name in ("parallel", "for", "ordered", "ordered sblock", "single", "sections", "work")] == [
+    names = "parallel", "for", "ordered", "ordered sblock", "single", "sections", "work"
+    assert [counts[name] for name in names] == [
         4, 6, 4, 4, 2, 2, 16]
     assert named("for" if program.name == "gcc" else "for/do", "worksharing", "for") in profile.regions
     assert named("single", "worksharing") in profile.regions

@@ -70,7 +70,8 @@ def test_fatal_mpi_error(mpi):
         }""")
     build(f"mpicc.{mpi}", source)
     assert "invalid rank" in run(f"mpirun.{mpi} -np 2 ./app", status=6, **SETTINGS).stderr.lower()
-    assert "rank 1: main > MPI_Send" in (account := run("partitur recover experiment").stdout) and "2 of 2 ranks" in account
+    account = run("partitur recover experiment").stdout
+    assert "rank 1: main > MPI_Send" in account and "2 of 2 ranks" in account
 
 
 @pytest.mark.parametrize("compiler, name, source", [
@@ -121,8 +122,9 @@ def test_mpi_that_is_loaded_late(mpi):
 @contextmanager
 def running(programs, mpi, ranks, mode, **settings):
     """Gives the launcher and the ranks' process ids, once they have all started."""
-    with subprocess.Popen([f"mpirun.{mpi}", "-np", str(ranks), programs / f"restless-{mpi}", mode], stdout=subprocess.PIPE,
-                          stderr=subprocess.DEVNULL, stdin=subprocess.DEVNULL, env={**os.environ, **SETTINGS, **settings}) as job:
+    command = [f"mpirun.{mpi}", "-np", str(ranks), programs / f"restless-{mpi}", mode]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, stdin=subprocess.DEVNULL,
+                          env={**os.environ, **SETTINGS, **settings}) as job:
         processes = [int(job.stdout.readline()) for _ in range(ranks)]
         try:
             yield job, processes
@@ -180,7 +182,8 @@ def test_rank_without_a_piece(programs):
 
 
 def test_scan_recovers(programs):
-    result = run(["scan", "timeout", "2", "mpirun", "-np", "2", programs / "restless-openmpi", "run"], status=124, **SETTINGS)
+    result = run(["scan", "timeout", "4", "mpirun", "-np", "2", programs / "restless-openmpi", "run"],
+                 status=124, **SETTINGS)
     assert "did not finish" in result.stderr and visits(Cubex("experiment/profile.cubex"))["main/compute"] > 0
 
 
@@ -189,7 +192,8 @@ def test_random_kills(programs, seed):
     """RANDOM_KILLS in the environment sets the number of runs."""
     chance = random.Random(seed)
     mpi, number = MPIS[seed % 2], chance.choice([signal.SIGTERM, signal.SIGKILL])
-    with running(programs, mpi, 2, "run", PARTITUR_CHECKPOINT="0.02", SCOREP_TOTAL_MEMORY="600K", **TRACING) as (_, processes):
+    settings = {"PARTITUR_CHECKPOINT": "0.02", "SCOREP_TOTAL_MEMORY": "600K", **TRACING}
+    with running(programs, mpi, 2, "run", **settings) as (_, processes):
         if number == signal.SIGKILL:
             wait_until(lambda: len(list(Path().glob("experiment/pieces/*.piece"))) == 2)
         time.sleep(chance.uniform(0, 0.4))

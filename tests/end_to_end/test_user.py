@@ -112,7 +112,8 @@ def test_selective_recording(program):
 def test_each_mistake_costs_one_warning(program):
     warnings = run([program, "mistakes"], SCOREP_EXPERIMENT_DIRECTORY="experiment", **TRACING).stderr
     assert re.findall("region '(.*)'", warnings) == ["inner", "never begun", "forgotten"]
-    assert below("mistakes", visits(Cubex("experiment/profile.cubex"))) == below("mistakes", Trace("experiment").visits()) == {
+    in_profile = below("mistakes", visits(Cubex("experiment/profile.cubex")))
+    assert in_profile == below("mistakes", Trace("experiment").visits()) == {
         "outer": 3, "outer/inner": 3, "forgets_to_end": 3, "forgets_to_end/forgotten": 3, "leaf": 3}
 
 
@@ -164,7 +165,8 @@ def test_ranks_and_threads_merge_their_own_definitions():
 def test_fortran(form):
     build("--user --nocompiler gfortran", "user.F", form, "-g", "-w")
     profile = measure(**TRACING)
-    assert visits(profile) == {"loop": 3, "loop/by name": 3, "loop/by name/work": 3, "try": 1, "try/work": 1, "MEASUREMENT OFF": 1}
+    assert visits(profile) == {"loop": 3, "loop/by name": 3, "loop/by name/work": 3, "try": 1, "try/work": 1,
+                               "MEASUREMENT OFF": 1}
     assert "try/work" not in Trace("experiment").visits()
     assert profile.values("items") == {"loop": 15}
     assert [parameters_of(node) for node in profile.nodes if profile.names[node] == "loop"] == [(("kind", "by name"),)]

@@ -26,7 +26,8 @@ def test_walk_through():
     run("scan mpirun -np 4 ./my_app")
     assert re.search(r"USR .* 35 .* work\n", run("scorep-score -r scorep_my_app_4_sum/profile.cubex").stdout)
     write("scorep.filter", "SCOREP_REGION_NAMES_BEGIN\n  EXCLUDE work\nSCOREP_REGION_NAMES_END\n")
-    assert re.search(r"\+ +USR .* work\n", run("scorep-score -f scorep.filter -r scorep_my_app_4_sum/profile.cubex").stdout)
+    assert re.search(r"\+ +USR .* work\n",
+                     run("scorep-score -f scorep.filter -r scorep_my_app_4_sum/profile.cubex").stdout)
 
     run("scan -q -t mpirun -np 4 ./my_app", SCOREP_FILTERING_FILE="scorep.filter")
     assert not Path("scorep_my_app_4_trace/profile.cubex").exists()
@@ -42,7 +43,8 @@ def test_walk_through():
 
 def offsets(experiment):
     """By rank: those at the start and at the end."""
-    found = re.findall(r"CLOCK_OFFSET +(\d+) .*Offset: ([-+]?\d+)", run(f"otf2-print -C {experiment}/traces.otf2").stdout)
+    found = re.findall(r"CLOCK_OFFSET +(\d+) .*Offset: ([-+]?\d+)",
+                       run(f"otf2-print -C {experiment}/traces.otf2").stdout)
     return [[int(offset) for rank, offset in found if int(rank) == number] for number in range(len(found) // 2)]
 
 

@@ -23,7 +23,8 @@ def check_locks(trace):
     for event in trace.select("THREAD_ACQUIRE_LOCK", "THREAD_RELEASE_LOCK"):
         times[event.rank, event["lock"]][event["acquisition_order"], event.kind == "THREAD_RELEASE_LOCK"] = event.time
     for steps in times.values():
-        assert sorted(steps) == [(order + 1, releases) for order in range(len(steps) // 2) for releases in (False, True)]
+        assert sorted(steps) == [(order + 1, releases) for order in range(len(steps) // 2)
+                                 for releases in (False, True)]
         assert [steps[step] for step in sorted(steps)] == sorted(steps.values())
     return sorted(len(steps) // 2 for steps in times.values())
 
