@@ -1,5 +1,6 @@
 #include "symbols/names.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define HAVE_DECL_BASENAME 1 /* libiberty.h would declare it differently */
@@ -8,8 +9,23 @@
 #include "base/containers.h"
 #include "base/patterns.h"
 
+/* GCC names a coroutine's body after a parameter of the type "<length><symbol of the coroutine>.Frame". */
+static const char *coroutine_symbol(const char *symbol)
+{
+    const char *frame = strncmp(symbol, "_Z", 2) == 0 ? strstr(symbol, ".Frame") : NULL;
+    for (const char *at = symbol; frame && at < frame; at++) {
+        char *name;
+        if (*at == 'E' && strtol(at + 1, &name, 10) == frame + strlen(".Frame") - name)
+            return name;
+    }
+    return NULL;
+}
+
 char *original_symbol_name(const char *symbol)
 {
+    const char *coroutine = coroutine_symbol(symbol);
+    if (coroutine)
+        symbol = coroutine;
     const char *procedure = strstr(symbol, "_MOD_"), *rest = procedure ? procedure : symbol + (*symbol != '\0');
     return format_text("%.*s", (int)(rest - symbol + (ptrdiff_t)strcspn(rest, ".@")), symbol);
 }
@@ -50,22 +66,14 @@ bool is_generated_name(const char *symbol)
     /* Every pattern needs one of these, and most names have neither. */
     if (*symbol != '_' && !strchr(symbol, '.'))
         return false;
-    static const char *const patterns[] = {"_GLOBAL__*",
-                                           "_Z*__static_initialization_and_destruction_*",
-                                           "__cxx_global_*",
-                                           "__clang_call_terminate",
-                                           "__tcf_*",
-                                           "__tls_init",
-                                           "_ZT[HW]*",
-                                           "_sub_[ID]_*",
-                                           "*._omp_fn.*",
-                                           "*._omp_cpyfn.*",
-                                           "*.omp_outlined*",
-                                           ".omp*",
-                                           "*.resolver",
-                                           "master.[0-9]*",
-                                           "__*_MOD___copy_*",
-                                           "__*_MOD___final_*",
-                                           NULL};
+    static const char *const patterns[] = {"_GLOBAL__*",        "_Z*__static_initialization_and_destruction_*",
+                                           "__cxx_global_*",    "__clang_call_terminate",
+                                           "__tcf_*",           "__tls_init",
+                                           "_ZT[HW]*",          "_sub_[ID]_*",
+                                           "*._omp_fn.*",       "*._omp_cpyfn.*",
+                                           "*.omp_outlined*",   ".omp*",
+                                           "*.resolver",        "_Z*.Frame*.destroy*",
+                                           "master.[0-9]*",     "__*_MOD___copy_*",
+                                           "__*_MOD___final_*", NULL};
     return matches_any(symbol, patterns);
 }

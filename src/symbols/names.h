@@ -3,7 +3,8 @@
 
 #include "base/compiler.h"
 
-/* Without what the compiler adds to clones and local copies: ".isra.0", ".cold", ".lto_priv.1", "@VERSION". */
+/* Without what the compiler adds to clones and local copies: ".isra.0", ".cold", ".lto_priv.1", "@VERSION". The
+ * body of a coroutine gets the coroutine's name. */
 char *original_symbol_name(const char *symbol);
 
 /* `source_name` is what the debug information calls a Fortran procedure, and NULL for other languages. */

@@ -169,3 +169,25 @@ def test_library_loaded_where_another_was():
         }"""))
     assert visits(measure("./app ./first.so ./other.so ./first.so")) == {
         "main": 1, "main/entry": 3, "main/entry/first_work": 2, "main/entry/other_work": 1}
+
+
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+def test_the_body_of_a_coroutine_has_its_name(compiler):
+    build(compiler, write("coroutine.cpp", """#include <coroutine>
+        struct Job {
+            struct promise_type {
+                Job get_return_object() { return {std::coroutine_handle<promise_type>::from_promise(*this)}; }
+                std::suspend_always initial_suspend() { return {}; }
+                std::suspend_always final_suspend() noexcept { return {}; }
+                void return_void() {}
+                void unhandled_exception() {}
+            };
+            std::coroutine_handle<> handle;
+        };
+        void leaf() { __asm__(""); }
+        namespace ns { Job steps(int count) { while (count--) { leaf(); co_await std::suspend_always(); } } }
+        int main() { Job job = ns::steps(3); while (!job.handle.done()) job.handle.resume(); job.handle.destroy(); }
+        """), "-std=c++20", "-O2")
+    counts = visits(measure())
+    assert counts["main/ns::steps(int)/leaf()"] == 3
+    assert not [path for path in counts if "_Z" in path]
