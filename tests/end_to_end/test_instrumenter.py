@@ -122,3 +122,11 @@ def test_indirect_functions():
         int part(int x) { return x + 1; }
         int main(int count, char **words) { return part(count) - 2; }"""), "-O2")
     assert visits(measure()) == BOTH
+
+
+@pytest.mark.parametrize("flags", ["-O0", "-O2 -pipe -fPIC -fno-plt", "-O2 -flto"])
+def test_intel_syntax(flags):
+    write("part.c", 'int part(int x) { __asm__ volatile("add %0, 1" : "+r"(x)); return x; }')
+    run(f"scorep gcc -masm=intel {flags} -c main.c part.c")
+    run(f"scorep gcc -masm=intel {flags} main.o part.o -o app")
+    assert visits(measure()) == BOTH

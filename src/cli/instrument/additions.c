@@ -76,6 +76,10 @@ bool add_compile_flags(char ***words, const struct build_command *command, const
     if (family == COMPILER_CLANG && !command->compiles)
         return true;
     add_words(words, family == COMPILER_GCC ? GCC_HOOKS : CLANG_HOOKS);
+    if (family == COMPILER_GCC && HAS_ARGUMENT(command, "-masm=intel")) {
+        arrput(*words, "-Xassembler");
+        arrput(*words, installed_path("lib/partitur_intel_syntax.s"));
+    }
     if (!wanted->keeps_inlining)
         add_words(words, family == COMPILER_GCC ? GCC_EXACT_VISITS : CLANG_EXACT_VISITS);
     if (command->compiles && !command->has_debug_info)

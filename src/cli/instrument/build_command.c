@@ -54,7 +54,7 @@ static char *without_harmful_parts(char *option)
 }
 
 /* Returns whether anything was harmful. */
-static bool copy_harmless(char **words, int count, char ***copy)
+static bool copy_harmless(char **words, int count, bool allows_pipe, char ***copy)
 {
     bool changed = false;
     for (int i = 0; i < count; i++) {
@@ -67,7 +67,7 @@ static bool copy_harmless(char **words, int count, char ***copy)
             }
             arrput(*copy, word);
             word = words[i];
-        } else if (strcmp(word, "-s") == 0) {
+        } else if (strcmp(word, "-s") == 0 || (!allows_pipe && strcmp(word, "-pipe") == 0)) {
             word = NULL;
         } else if (strncmp(word, "-Wl,", 4) == 0) {
             word = without_harmful_parts(word);
@@ -152,11 +152,15 @@ struct build_command read_build_command(int count, char **words)
     int expanded_count = count;
     char **expanded = words;
     expandargv(&expanded_count, &expanded);
-    bool is_harmful = copy_harmless(expanded + 1, expanded_count - 1, &command.expanded);
+    /* For Intel syntax the assembler gets a file from us, and would then not read the pipe. */
+    bool allows_pipe = true;
+    for (int i = 1; i < expanded_count; i++)
+        allows_pipe &= strcmp(expanded[i], "-masm=intel") != 0;
+    bool is_harmful = copy_harmless(expanded + 1, expanded_count - 1, allows_pipe, &command.expanded);
     if (is_harmful)
-        copy_harmless(expanded + 1, expanded_count - 1, &command.arguments);
+        copy_harmless(expanded + 1, expanded_count - 1, allows_pipe, &command.arguments);
     else
-        copy_harmless(words + 1, count - 1, &command.arguments);
+        copy_harmless(words + 1, count - 1, allows_pipe, &command.arguments);
     classify(&command);
     return command;
 }
