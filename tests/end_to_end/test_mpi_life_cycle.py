@@ -108,3 +108,15 @@ def test_handles_from_while_recording_was_off(mpi):
         Put: PUT 1 12 r3
         File_write_at: OPERATION_BEGIN WRITE 8 r4 at 0; OPERATION_COMPLETE 8 r4""")
     assert measurement.counts("io_bytes_written", 0) == {"main/work/MPI_File_write_at": 8}
+
+
+@on_each_mpi
+def test_a_call_through_the_programs_own_wrapper_counts_once(mpi, tmp_path):
+    source = tmp_path / "wrapper.c"
+    source.write_text("""#include <mpi.h>
+        int calls;
+        int MPI_Barrier(MPI_Comm comm) { calls++; return PMPI_Barrier(comm); }
+        void MPI_Wait_for_all(void) { MPI_Barrier(MPI_COMM_WORLD); }
+        int main(void) { MPI_Init(0, 0); MPI_Wait_for_all(); MPI_Finalize(); return calls != 1; }""")
+    assert measure(mpi, str(source)).check().counts("visits") == dict.fromkeys([
+        "main", "main/MPI_Init", "main/MPI_Wait_for_all", "main/MPI_Wait_for_all/MPI_Barrier", "main/MPI_Finalize"], 2)

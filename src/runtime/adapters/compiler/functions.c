@@ -32,6 +32,19 @@ static bool is_library_code(const struct function *function)
     return *function->file ? matches_any(function->file, headers) : matches_any(function->mangled_name, symbols);
 }
 
+/* The program's own MPI_Send, which calls PMPI_Send. That call is the region MPI_Send already. */
+static bool is_mpi_wrapper(struct module *module, const struct function *function)
+{
+    if (!MATCHES(function->mangled_name, "MPI_*", "MPIX_*") || !module || !module->binary)
+        return false;
+    size_t size = 0;
+    const char *linked_names = binary_section(module->binary, ".dynstr", &size);
+    char *wrapped = format_text("P%s", function->mangled_name);
+    bool is_called = linked_names && memmem(linked_names, size, wrapped, strlen(wrapped) + 1);
+    free(wrapped);
+    return is_called;
+}
+
 static enum filter_verdict compile_time_verdict(struct module *module, const struct function *function)
 {
     size_t size = 0, length = strlen(function->mangled_name);
@@ -54,8 +67,8 @@ static bool is_recorded(struct module *module, const struct function *function)
         verdict = filter_apply(process.filter, function->name, function->mangled_name, function->file);
     if (verdict == FILTER_SILENT || earlier == FILTER_EXCLUDES)
         verdict = earlier;
-    return verdict == FILTER_INCLUDES ||
-           (verdict == FILTER_SILENT && !function->is_partly_inlined && !is_library_code(function));
+    return verdict == FILTER_INCLUDES || (verdict == FILTER_SILENT && !function->is_partly_inlined &&
+                                          !is_library_code(function) && !is_mpi_wrapper(module, function));
 }
 
 static struct region describe(const struct function *function)
