@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from harness import PROGRAMS, run
-from measuring import TRACING, build, measure, visits
+from measuring import TRACING, build, measure, visits, write
 from thread_checks import check_exclusive_times, check_locks, check_tasks, check_teams
 from trace_reader import Trace
 
@@ -141,3 +141,35 @@ def test_fortran(level):
 def test_trace_only(program):
     run([program, "tasks"], SCOREP_EXPERIMENT_DIRECTORY="experiment", SCOREP_ENABLE_PROFILING="false", **TRACING)
     assert check_tasks(Trace("experiment")) == 464
+
+
+@pytest.mark.parametrize("teams", [1, 2])
+def test_teams_on_libomp(teams):
+    build("clang", write("teams.c", """void work(void) { __asm__(""); }
+        int main(void) {
+            for (int i = 0; i < 3; i++) {
+                #pragma omp teams num_teams(TEAMS) thread_limit(2)
+                #pragma omp parallel num_threads(2)
+                work();
+            }
+        }"""), "-O2", "-fopenmp", f"-DTEAMS={teams}")
+    profile = measure(KMP_TEAMS_THREAD_LIMIT="4", OMP_NUM_THREADS="2", **TRACING)
+    check_teams(Trace("experiment"))
+    check_exclusive_times(profile)
+    assert visits(profile)["main/!$omp teams @teams.c:4/!$omp parallel @teams.c:5/work"] == 6 * teams
+    assert len(profile.locations) == 2 * teams
+
+
+def test_helper_threads_of_libomp_show_only_their_tasks():
+    build("clang", write("target.c", """void work(void) { __asm__(""); }
+        int main(void) {
+            for (int i = 0; i < 20; i++) {
+                #pragma omp target nowait
+                work();
+                #pragma omp taskwait
+            }
+        }"""), "-O2", "-fopenmp")
+    profile = measure(**TRACING)
+    assert by_construct(profile) == {"main": 1, "create task": 20, "taskwait": 20, "task": 20, "work": 20}
+    assert len(profile.locations) <= 9
+    assert "incomplete" not in run("scout experiment/traces.otf2").stderr

@@ -21,6 +21,7 @@ static const struct description {
     [CONSTRUCT_OUTLINED_CREATE_TASK] = {"create task", ROLE_TASK_CREATE},
     [CONSTRUCT_OUTLINED_TASKLOOP] = {"taskloop", ROLE_TASK_CREATE},
     [CONSTRUCT_PARALLEL] = {"parallel", ROLE_PARALLEL},
+    [CONSTRUCT_TEAMS] = {"teams", ROLE_PARALLEL},
     [CONSTRUCT_FOR] = {"for", ROLE_LOOP, "?(parallel+([[:space:]]))@(for|do)*@(schedule|ordered|&|\\\\)*"},
     [CONSTRUCT_FOR_OR_DO] = {"for/do", ROLE_LOOP},
     [CONSTRUCT_SECTIONS] = {"sections", ROLE_SECTIONS, "?(parallel+([[:space:]]))sections*"},

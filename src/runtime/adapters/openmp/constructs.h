@@ -14,6 +14,7 @@ enum construct {
     CONSTRUCT_OUTLINED_TASKLOOP,
     /* At the return address of a call to the runtime. */
     CONSTRUCT_PARALLEL,
+    CONSTRUCT_TEAMS,
     CONSTRUCT_FOR,
     CONSTRUCT_FOR_OR_DO,
     CONSTRUCT_SECTIONS,

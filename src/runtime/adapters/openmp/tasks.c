@@ -34,6 +34,9 @@ void task_begins(const struct task *task, const void *identity, bool is_first_pa
         current_recorder = before;
         return;
     }
+    /* A helper thread of the runtime keeps the recorder that its first task gave it. */
+    if (before != &closed_recorder)
+        before = recorder;
     struct membership *member = membership_of(recorder);
     struct running_task running = {*task, identity, before, (size_t)(recorder->top - recorder->frames),
                                    .is_first_part = is_first_part};

@@ -5,7 +5,9 @@
 #include "runtime/adapters/openmp/mutexes.h"
 #include "runtime/adapters/openmp/tasks.h"
 #include "runtime/core/measurement.h"
+#include "runtime/core/modules.h"
 #include "runtime/core/process.h"
+#include "runtime/core/shelter.h"
 
 #define AT(construct, code) construct_key(construct, (uintptr_t)(code))
 
@@ -25,16 +27,46 @@ static _Thread_local uint64_t lock_call_began_at __attribute__((tls_model("initi
 /* The end of a cancelled loop is not reported; the barrier after it is. */
 static _Thread_local bool has_cancelled_work __attribute__((tls_model("initial-exec")));
 
+/* Whether the thread has begun a parallel region's task since its initial task, or since its team's in a league. */
+static _Thread_local bool was_in_parallel __attribute__((tls_model("initial-exec")));
+
+/* The task of a league with only one team is reported with the data of some earlier region. */
+static _Thread_local const struct parallel_region *new_league __attribute__((tls_model("initial-exec")));
+
+static _Thread_local bool leads_helper_threads __attribute__((tls_model("initial-exec")));
+
+static uintptr_t address_in_runtime;
+
+static bool is_runtime_code(const void *code)
+{
+    if (is_instrumented_code((uintptr_t)code))
+        return false;
+    struct recorder *own = current_recorder;
+    current_recorder = &closed_recorder;
+    const struct module *module = lock_module_at((uintptr_t)code);
+    bool is_runtime = module && module->begin <= address_in_runtime && address_in_runtime < module->end;
+    unlock_process();
+    current_recorder = own;
+    return is_runtime;
+}
+
+/* The runtime's initial tasks begin regions of its own: one without a place around each team of a league, and one for
+ * the helper threads that run target tasks. In other tasks, a place in the runtime comes from a tail call. */
 static void parallel_begins(ompt_data_t *task, const ompt_frame_t *frame, ompt_data_t *parallel, unsigned requested,
                             int flags, const void *code)
 {
     (void)task, (void)frame;
     parallel->ptr = NULL;
-    if (flags & ompt_parallel_league)
+    bool is_league = flags & ompt_parallel_league;
+    if (!is_league && !was_in_parallel && (!code || (!running_task(0) && is_runtime_code(code)))) {
+        leads_helper_threads = code != NULL;
         return;
+    }
     struct parallel_region *region = parallel->ptr = reallocate(NULL, sizeof *region);
-    *region = (struct parallel_region){
-        {.region_key = AT(CONSTRUCT_PARALLEL, code), .barrier_key = AT(CONSTRUCT_IMPLICIT_BARRIER, code)}, code};
+    *region = (struct parallel_region){{.region_key = AT(is_league ? CONSTRUCT_TEAMS : CONSTRUCT_PARALLEL, code),
+                                        .barrier_key = AT(CONSTRUCT_IMPLICIT_BARRIER, code)},
+                                       code};
+    new_league = is_league ? region : NULL;
     team_fork(&region->team, OWN_SLOT(), requested);
 }
 
@@ -55,7 +87,9 @@ static void implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *parallel,
     if (endpoint != ompt_scope_begin)
         return;
     task->ptr = NULL;
-    const struct parallel_region *region = parallel && !(flags & ompt_task_initial) ? parallel->ptr : NULL;
+    was_in_parallel = !(flags & ompt_task_initial);
+    const struct parallel_region *region = !was_in_parallel && size == 1 ? new_league : parallel ? parallel->ptr : NULL;
+    new_league = NULL;
     if (region)
         member_begins(&region->team, number, size);
 }
@@ -72,7 +106,7 @@ static void scope(const uintptr_t *slot, ompt_scope_endpoint_t endpoint, uintptr
  * master. */
 static bool is_closing_barrier(ompt_sync_region_t kind, const struct parallel_region *region, const void *code)
 {
-    return kind == ompt_sync_region_barrier_implicit_parallel ||
+    return kind == ompt_sync_region_barrier_implicit_parallel || kind == ompt_sync_region_barrier_teams ||
            (kind == ompt_sync_region_barrier_implicit && (!region || !code || code == region->code));
 }
 
@@ -129,7 +163,8 @@ static void cancels(ompt_data_t *task, int flags, const void *code)
 static void masks(ompt_scope_endpoint_t endpoint, ompt_data_t *parallel, ompt_data_t *task, const void *code)
 {
     (void)parallel, (void)task;
-    scope(OWN_SLOT(), endpoint, AT(CONSTRUCT_MASTER, code), ROLE_MASTER);
+    if (!leads_helper_threads)
+        scope(OWN_SLOT(), endpoint, AT(CONSTRUCT_MASTER, code), ROLE_MASTER);
 }
 
 static void asks_for_mutex(ompt_mutex_t kind, unsigned hint, unsigned implementation, ompt_wait_id_t lock,
@@ -240,6 +275,7 @@ static void schedules_task(ompt_data_t *prior, ompt_task_status_t status, ompt_d
 static int initialize(ompt_function_lookup_t look_up, int device, ompt_data_t *tool)
 {
     (void)device, (void)tool;
+    address_in_runtime = (uintptr_t)look_up;
     ompt_set_callback_t set = (ompt_set_callback_t)look_up("ompt_set_callback");
 #define REGISTER(event, type, function) \
     set(ompt_callback_##event, (ompt_callback_t)(ompt_callback_##type##_t){function})
