@@ -69,7 +69,7 @@ struct timeline {
     uint32_t init_call, finalize_call;
     uint64_t event_count, end_time;
     bool ends_early; /* events may be missing at the end */
-    bool is_in_team;
+    bool is_in_team, has_blocking_probe;
     bool has_anonymous_creation; /* it took part in making a communicator, and the trace does not say from which */
     uint64_t gap_time;           /* when recording was first switched off, or NEVER */
     uint64_t blind_time;         /* when it first started an operation whose partners are unknown, or NEVER */

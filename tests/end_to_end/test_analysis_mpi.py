@@ -142,6 +142,15 @@ def test_blocking_probe():
                            critical_path={("work", 1): 10, ("MPI_Probe", 0): 1, ("MPI_Recv", 0): 1})
 
 
+def test_blocking_probe_long_before_its_receive():
+    trace, a = late_message()
+    a.call("MPI_Probe", 0, 11)
+    a.call("MPI_Probe", 11, 12)
+    a.call("MPI_Probe", 12, 13)
+    a.recv(13, 14, 1)
+    Analysis(trace).expect(mpi_probe_wait={("MPI_Probe", 0): 10})
+
+
 def test_matched_probe():
     trace, a = late_message()
     a.call("MPI_Mprobe", 3, 11, last=[("irecv_request", (1,))])

@@ -74,6 +74,8 @@ def test_metrics(program):
     assert profile.values("flops") == {"main/metrics": 7} and profile.values("local_error") == {"main/metrics": 2.25}
     assert re.findall(r'"([^"]+)" <\d+>; \w+; ([-.\d]+)', run("otf2-print experiment/traces.otf2").stdout) == [
         ("flops", "10"), ("flops", "-3"), ("local error", "0.25"), ("local error", "2")]
+    run("scout experiment")
+    assert max(Cubex("experiment/scout.cubex").values("local_error").values()) == 2.25
 
 
 def user_topology(profile, name):

@@ -95,6 +95,7 @@ static void end_poll(struct replay *replay)
 
 void begin_call_region(struct replay *replay, enum region_kind kind)
 {
+    replay->timeline->has_blocking_probe |= kind == KIND_PROBE;
     if (kind == KIND_POLL)
         begin_poll(replay);
     else

@@ -85,6 +85,9 @@ static OTF2_CallbackCode on_window(void *context, uint32_t self, uint32_t name, 
 static OTF2_CallbackCode on_counter(void *context, uint32_t self, uint32_t name, uint32_t description, uint8_t type,
                                     uint8_t mode, uint8_t value_type, uint8_t base, int64_t exponent, uint32_t unit)
 {
+    /* The values of SCOREP_USER_METRIC are declared absolute, but a profile adds them up. */
+    if (type == OTF2_METRIC_TYPE_USER && mode == OTF2_METRIC_ABSOLUTE_POINT)
+        mode = OTF2_METRIC_RELATIVE_POINT;
     return KEEP(counters, counter_record, self, name, description, mode, value_type, unit);
 }
 
