@@ -5,7 +5,9 @@ from pathlib import Path
 from timing import (OUR_SCOREP, PEER_SCOREP, PROFILE, PROGRAMS, TRACE, WORKLOADS, added_cost, floor_probe, medians,
                     print_table, probe, run)
 
-TWO_THREADS = {"OMP_NUM_THREADS": "2", "OMP_PROC_BIND": "true", "SCOREP_TOTAL_MEMORY": "200M"}
+TWO_THREADS = {"OMP_NUM_THREADS": "2", "OMP_PROC_BIND": "true"}
+# Score-P cannot write its buffer out within a parallel region, and aborts if that is full.
+MEMORY = {"Score-P": {"SCOREP_TOTAL_MEMORY": "3G"}}
 TARGETS = {"parallel": "14", "barrier": "2.2", "task": "5.3"}
 
 
@@ -18,7 +20,7 @@ def time_program(title: str, compiler: str, source: Path, flag: str) -> list[lis
         run([*prefix, compiler, "-O2", flag, "-o", name, source])
         variants[name] = probe([f"./{name}"], {**PROFILE, **TWO_THREADS})
         if prefix:
-            variants[f"{name} trace"] = probe([f"./{name}"], {**TRACE, **TWO_THREADS})
+            variants[f"{name} trace"] = probe([f"./{name}"], {**TRACE, **TWO_THREADS, **MEMORY.get(name, {})})
     results = medians(variants, 9)
     return [[f"{title}: {figure}", f"{results['plain'][figure]:.0f} ns", TARGETS.get(figure, "") * (compiler == "gcc"),
              *(added_cost(results, variant, "plain", figure, results["floor"]["floor"])

@@ -31,6 +31,7 @@ INTERPOSE(void, _Exit, int status)
 }
 
 /* The parent ends through the C library's own _exit. */
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 INTERPOSE(int, daemon, int keeps_directory, int keeps_streams)
 {
     prepare_to_end("daemon", MAY_GO_ON);
