@@ -13,14 +13,15 @@ from trace_reader import Trace
 
 SETTINGS = {"SCOREP_EXPERIMENT_DIRECTORY": "experiment", **TRACING}
 SMALL_STACK = ["prlimit", "--stack=500000", "--core=0"]
+FLAGS = ["-w", "-D_GNU_SOURCE"]
 
 
 @pytest.fixture(scope="module")
 def programs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("endings")
-    run(["gcc", "-O1", "-w", PROGRAMS / "endings.c", "-o", folder / "plain"])
-    build("gcc", PROGRAMS / "endings.c", "-O1", "-w", output=folder / "measured")
-    build("gcc", PROGRAMS / "endings.c", "-O1", "-w", "-static", output=folder / "static")
+    run(["gcc", "-O1", *FLAGS, PROGRAMS / "endings.c", "-o", folder / "plain"])
+    build("gcc", PROGRAMS / "endings.c", "-O1", *FLAGS, output=folder / "measured")
+    build("gcc", PROGRAMS / "endings.c", "-O1", *FLAGS, "-static", output=folder / "static")
     return folder
 
 

@@ -1,5 +1,4 @@
 /* Calls step() 1000 times, and then ends or misbehaves as the argument says. */
-#define _GNU_SOURCE
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
