@@ -47,7 +47,8 @@ struct node {
     uint32_t location, depth;
     uint32_t path_id; /* in the piece that is being written */
     uint8_t kind;     /* enum node_kind */
-    bool has_callees : 1, has_flat_children : 1, is_collapsed : 1, has_volumes : 1;
+    bool has_callees; /* changes while other threads read the bits below */
+    bool has_flat_children : 1, is_collapsed : 1, has_volumes : 1;
     uint64_t volumes[]; /* from FIRST_VOLUME on */
 };
 

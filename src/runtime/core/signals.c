@@ -233,9 +233,11 @@ void note_jump_out_of_handler(void)
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 
-EXPORTED int sigaction(int number, const struct sigaction *action, struct sigaction *old)
+/* ThreadSanitizer calls this before it is ready to watch it. */
+EXPORTED __attribute__((no_sanitize("thread"))) int sigaction(int number, const struct sigaction *action,
+                                                              struct sigaction *old)
 {
-    return change_action(number, action, old, false);
+    return owner ? change_action(number, action, old, false) : __sigaction(number, action, old);
 }
 
 static sighandler_t set_handler(int number, sighandler_t handler, unsigned flags)
