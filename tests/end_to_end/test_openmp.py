@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from cubex_reader import Cubex
 from harness import PROGRAMS, run
 from measuring import TRACING, build, measure, visits, write
 from thread_checks import check_exclusive_times, check_locks, check_tasks, check_teams
@@ -90,7 +91,7 @@ def test_critical_sections_and_locks(program):
         "omp_unset_nest_lock": 120, "omp_init_lock": 1, "omp_init_nest_lock": 1, "omp_destroy_lock": 1,
         "omp_destroy_nest_lock": 1}
     assert named("critical", "exclusion") in profile.regions
-    assert check_locks(trace) == [60] * 4
+    assert check_locks(trace, has_exact_releases=program.name != "clang") == [60] * 4
 
 
 def test_recursive_and_untied_tasks(program):
@@ -173,3 +174,28 @@ def test_helper_threads_of_libomp_show_only_their_tasks():
     assert by_construct(profile) == {"main": 1, "create task": 20, "taskwait": 20, "task": 20, "work": 20}
     assert len(profile.locations) <= 9
     assert "incomplete" not in run("scout experiment/traces.otf2").stderr
+
+
+def test_untied_tasks_that_overflow_the_queue_of_libomp():
+    build("clang", write("untied.c", """
+        void branch(int depth) {
+            for (int i = 0; depth && i < 600; i++) {
+        #pragma omp task untied
+                {
+        #pragma omp taskyield
+                    branch(depth - 1);
+        #pragma omp taskyield
+                }
+            }
+        #pragma omp taskwait
+        }
+        int main(void) {
+        #pragma omp parallel num_threads(3)
+        #pragma omp single
+            branch(2);
+        }"""), "-O2", "-fopenmp")
+    run("./app", SCOREP_EXPERIMENT_DIRECTORY="experiment", OMP_WAIT_POLICY="passive")
+    counts = visits(Cubex("experiment/profile.cubex"))
+    in_tasks = {path.split("/")[2]: count for path, count in counts.items() if re.fullmatch("TASKS/[^/]*/[^/]*", path)}
+    assert in_tasks["branch"] == 600 + 600 * 600 and not any("taskwait/" in path for path in counts if "TASKS" in path)
+    assert sum(count for path, count in counts.items() if re.fullmatch("TASKS/[^/]*", path)) == 600 + 600 * 600

@@ -252,9 +252,23 @@ static void creates_task(ompt_data_t *parent, const ompt_frame_t *frame, ompt_da
     recorder_release(recorder);
 }
 
-/* By the time an untied task is reported as suspended, another thread may have finished it: its data are not read. */
+/* The last part of an untied task may end unreported, when an earlier part is still returning on another thread. */
+static void end_tasks_above(const ompt_data_t *current)
+{
+    size_t count = 0;
+    while (running_task(count) && running_task(count) != current)
+        count++;
+    if (running_task(count))
+        while (count--)
+            task_ends(false);
+}
+
+/* An untied task that goes on at once is suspended in favour of itself, and then resumed by itself.
+ * By the time an untied task is reported as suspended, another thread may have finished it: its data are not read. */
 static void schedules_task(ompt_data_t *prior, ompt_task_status_t status, ompt_data_t *next)
 {
+    if (prior != next)
+        end_tasks_above(prior);
     if (status == ompt_task_complete || status == ompt_task_cancel || status == ompt_task_detach) {
         if (running_task(0) == prior)
             task_ends(true);
@@ -262,7 +276,7 @@ static void schedules_task(ompt_data_t *prior, ompt_task_status_t status, ompt_d
         prior->ptr = NULL;
     } else if (next && (status == ompt_task_switch || status == ompt_task_yield)) {
         struct explicit_task *task = next->ptr;
-        if (running_task(0) == prior && (!task || running_task(1) == next)) {
+        if (running_task(0) == prior && (!task || prior == next || running_task(1) == next)) {
             task_ends(false);
         } else if (task) {
             bool is_first_part = !task->has_begun;
