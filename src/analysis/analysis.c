@@ -1,6 +1,7 @@
 #include "analysis/analysis.h"
 
 #include <inttypes.h>
+#include <malloc.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -17,8 +18,10 @@
 #include "base/files.h"
 #include "transport/reduction.h"
 
+enum { LARGE_ALLOCATION = 2 << 20 };
+
 struct run {
-    struct analysis analysis;
+    struct analysis *analysis;
     struct teams teams;
     struct summary summary;
     char *folder;
@@ -51,7 +54,7 @@ static double seconds_now(void)
 static void end_stage(struct run *run, const char *name)
 {
     double now = seconds_now();
-    if (run->analysis.options->is_verbose && run->analysis.transport->rank == 0) {
+    if (run->analysis->options->verbosity == SAY_STAGES && run->analysis->transport->rank == 0) {
         progress_bar_end(&run->progress_bar);
         printf("%-24s %8.3f s\n", name, now - run->stage_start);
         fflush(stdout);
@@ -63,7 +66,7 @@ static void end_stage(struct run *run, const char *name)
 /* Returns the number of violations of the clock condition. */
 static uint64_t match_everything(struct run *run)
 {
-    struct analysis *analysis = &run->analysis;
+    struct analysis *analysis = run->analysis;
     match_messages(analysis);
     match_collectives(analysis);
     match_one_sided(analysis);
@@ -80,7 +83,7 @@ static uint64_t match_everything(struct run *run)
 /* Most traces need no correction, so they are matched once, and nothing is kept for it. */
 static void find_waits(struct run *run)
 {
-    struct analysis *analysis = &run->analysis;
+    struct analysis *analysis = run->analysis;
     size_t size = analysis->worker_count * sizeof *analysis->workers;
     struct worker *after_replay = memcpy(reallocate(NULL, size), analysis->workers, size);
     for_each_timeline (timeline, analysis)
@@ -104,7 +107,7 @@ static void find_waits(struct run *run)
 
 static bool write_files(struct run *run, struct error *error)
 {
-    struct analysis *analysis = &run->analysis;
+    struct analysis *analysis = run->analysis;
     char *cube_path = format_text("%s/scout.cubex", run->folder),
          *statistics_path = format_text("%s/trace.stat", run->folder);
     struct attribute *attributes = summary_attributes(&run->summary, analysis);
@@ -115,7 +118,7 @@ static bool write_files(struct run *run, struct error *error)
         unlink(statistics_path); /* an earlier one would name call paths of the earlier result */
     end_stage(run, "Writing results");
     progress_bar_end(&run->progress_bar);
-    if (is_written && analysis->transport->rank == 0)
+    if (is_written && analysis->transport->rank == 0 && analysis->options->verbosity != SAY_NOTHING)
         print_summary(&run->summary, analysis, cube_path);
     arrfree(attributes);
     free(cube_path);
@@ -125,7 +128,7 @@ static bool write_files(struct run *run, struct error *error)
 
 static bool run_stages(struct run *run, struct error *error)
 {
-    struct analysis *analysis = &run->analysis;
+    struct analysis *analysis = run->analysis;
     replay_locations(analysis, &run->teams);
     unify_call_paths(analysis);
     end_stage(run, "Reading events");
@@ -142,9 +145,11 @@ static bool run_stages(struct run *run, struct error *error)
         end_stage(run, "Finding the critical path");
     }
     summary_collect(&run->summary, analysis);
-    if (run->summary.event_count > 0)
+    if (run->summary.event_count > 0 && analysis->options->writes_results)
         return write_files(run, error);
     progress_bar_end(&run->progress_bar);
+    if (run->summary.event_count > 0)
+        return true;
     bool has_reason = arrlen(run->summary.omissions) > 0;
     return failure(error, "%s has no events that can be read%s%s", analysis->trace.anchor_path, has_reason ? "; " : "",
                    has_reason ? arrlast(run->summary.omissions) : "");
@@ -153,18 +158,25 @@ static bool run_stages(struct run *run, struct error *error)
 /* Finds out before the work, not after it, that the results cannot be written. */
 static bool open_experiment(struct run *run, const char *path, struct error *error)
 {
-    if (!trace_open(&run->analysis.trace, path, error))
+    if (!trace_open(&run->analysis->trace, path, error))
         return false;
-    run->folder = directory_name(run->analysis.trace.anchor_path);
-    return run->analysis.transport->rank > 0 || access(run->folder, W_OK) == 0 ||
+    const struct analysis_options *options = run->analysis->options;
+    run->folder =
+        options->result_folder ? copy_text(options->result_folder) : directory_name(run->analysis->trace.anchor_path);
+    return run->analysis->transport->rank > 0 || !options->writes_results || access(run->folder, W_OK) == 0 ||
            failure(error, "cannot write the results to %s: %m", run->folder);
 }
 
-bool analyse_trace(const char *path, const struct analysis_options *options, const struct transport *transport,
-                   struct error *error)
+struct analysis *analyse_trace(const char *path, const struct analysis_options *options,
+                               const struct transport *transport, struct error *error)
 {
-    struct run run = {{options, transport}, .stage_start = seconds_now()};
-    struct analysis *analysis = &run.analysis;
+    /* Large arrays then grow without being copied, and go back to the system when they are freed. */
+    mallopt(M_MMAP_THRESHOLD, LARGE_ALLOCATION);
+    /* The memory of one wave of mail is kept for the next. */
+    mallopt(M_TRIM_THRESHOLD, 2 * LARGE_ALLOCATION);
+    struct analysis *analysis = allocate(1, sizeof *analysis);
+    *analysis = (struct analysis){options, transport};
+    struct run run = {analysis, .stage_start = seconds_now()};
     bool is_done = all_succeeded(transport, open_experiment(&run, path, error), error);
     if (is_done) {
         circles_build(&analysis->circles, &analysis->trace);
@@ -174,14 +186,25 @@ bool analyse_trace(const char *path, const struct analysis_options *options, con
         end_stage(&run, "Reading definitions");
         is_done = run_stages(&run, error);
         statistics_free(analysis);
-        pool_stop(analysis);
     }
     summary_free(&run.summary);
     teams_free(&run.teams);
+    free(run.folder);
+    if (is_done)
+        return analysis;
+    analysis_free(analysis);
+    return NULL;
+}
+
+void analysis_free(struct analysis *analysis)
+{
+    if (!analysis)
+        return;
+    if (analysis->pool)
+        pool_stop(analysis);
     call_tree_free(&analysis->tree);
     arrfree(analysis->region_kinds);
     circles_free(&analysis->circles);
     trace_close(&analysis->trace);
-    free(run.folder);
-    return is_done;
+    free(analysis);
 }

@@ -12,11 +12,18 @@
 
 struct analysis_options {
     bool statistics, critical_path, root_causes, late_receivers, time_correction;
-    bool is_verbose, shows_progress;
+    bool keeps_details; /* that only a report needs; for a single process */
+    enum { SAY_NOTHING, SAY_SUMMARY, SAY_STAGES } verbosity;
+    bool shows_progress;
     unsigned threads; /* at most this many in each process */
+    bool writes_results;
+    const char *result_folder; /* NULL for the trace's */
 };
 
-/* Collective. Writes scout.cubex and trace.stat beside the trace at `path`. Rank 0 prints what was done and what was
- * left out. On a failure all ranks return false, and rank 0 has the error. */
-bool analyse_trace(const char *path, const struct analysis_options *options, const struct transport *transport,
-                   struct error *error);
+struct analysis;
+
+/* Collective. Writes scout.cubex and trace.stat, and rank 0 prints what was done and what was left out. On a failure
+ * all ranks return NULL, and rank 0 has the error. The options and the transport must outlive the result. */
+struct analysis *analyse_trace(const char *path, const struct analysis_options *options,
+                               const struct transport *transport, struct error *error);
+void analysis_free(struct analysis *analysis);

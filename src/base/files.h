@@ -38,6 +38,9 @@ void output_discard(struct output_file *file);
 /* The same for contents that are at hand. */
 bool write_file(const char *path, const void *bytes, size_t size, struct error *error);
 
+/* Follows no links. A path that does not exist is no failure. */
+bool remove_tree(const char *path, struct error *error);
+
 /* The part after the last slash. */
 const char *base_name(const char *path);
 

@@ -1,7 +1,5 @@
 /* scout: analyses a trace, alone or under a launcher. */
 #include <getopt.h>
-#include <malloc.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -27,7 +25,7 @@ static const char usage[] =
     "  -v, --verbose         show the time of each stage\n"
     "  -h, --help            show this text\n";
 
-enum { MAX_THREADS = 4096, LARGE_ALLOCATION = 2 << 20 };
+enum { MAX_THREADS = 4096 };
 
 struct scout {
     int statistics, critical_path, root_causes, time_correction, is_single_pass, is_single_process;
@@ -80,22 +78,8 @@ static bool parse_options(struct scout *scout, int argc, char **argv, struct err
            failure(error, "expected one experiment directory or .otf2 file; see scout --help");
 }
 
-/* A launcher may have bound this process to its share of the cores, or left all to all. */
-static unsigned free_cores(const struct launched_job *job)
-{
-    cpu_set_t allowed;
-    long count = sysconf(_SC_NPROCESSORS_ONLN) / job->neighbours;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0 && CPU_COUNT(&allowed) < count)
-        count = CPU_COUNT(&allowed);
-    return count > 1 ? (unsigned)count : 1;
-}
-
 static bool analyze(const struct scout *scout, const struct launched_job *job, struct error *error)
 {
-    /* Large arrays then grow without being copied, and go back to the system when they are freed. */
-    mallopt(M_MMAP_THRESHOLD, LARGE_ALLOCATION);
-    /* The memory of one wave of mail is kept for the next. */
-    mallopt(M_TRIM_THRESHOLD, 2 * LARGE_ALLOCATION);
     if (transport_any(&job->transport, job->transport.rank == 0 && !recover_if_needed(scout->path, error)))
         return false;
     struct analysis_options options = {.statistics = scout->statistics,
@@ -103,10 +87,14 @@ static bool analyze(const struct scout *scout, const struct launched_job *job, s
                                        .root_causes = scout->root_causes && !scout->is_single_pass,
                                        .late_receivers = !scout->is_single_pass,
                                        .time_correction = scout->time_correction,
-                                       .is_verbose = scout->is_verbose,
+                                       .verbosity = scout->is_verbose ? SAY_STAGES : SAY_SUMMARY,
                                        .shows_progress = isatty(STDERR_FILENO),
-                                       .threads = scout->threads ?: free_cores(job)};
-    return analyse_trace(scout->path, &options, &job->transport, error);
+                                       .threads = scout->threads ?: free_cores(job),
+                                       .writes_results = true};
+    struct analysis *analysis = analyse_trace(scout->path, &options, &job->transport, error);
+    bool is_done = analysis != NULL;
+    analysis_free(analysis);
+    return is_done;
 }
 
 int analyze_command(int argc, char **argv)

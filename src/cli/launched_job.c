@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <dlfcn.h>
 #include <fnmatch.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -102,4 +103,13 @@ void launched_job_leave(struct launched_job *job)
 {
     if (job->plug_in)
         job->plug_in->stop();
+}
+
+unsigned free_cores(const struct launched_job *job)
+{
+    cpu_set_t allowed;
+    long count = sysconf(_SC_NPROCESSORS_ONLN) / job->neighbours;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0 && CPU_COUNT(&allowed) < count)
+        count = CPU_COUNT(&allowed);
+    return count > 1 ? (unsigned)count : 1;
 }

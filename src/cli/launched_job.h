@@ -15,3 +15,6 @@ struct launched_job {
 /* Without a launcher, the job is this process alone, and no MPI library is loaded. */
 struct launched_job launched_job_join(void);
 void launched_job_leave(struct launched_job *job);
+
+/* A launcher may have bound this process to its share of the cores, or left all to all. */
+unsigned free_cores(const struct launched_job *job);

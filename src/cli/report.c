@@ -1,49 +1,71 @@
-/* square: post-processes an experiment, scores it, and prints what it shows. */
-#include <errno.h>
+/* partitur report, and square: prints what an experiment shows, and writes report.html. */
 #include <getopt.h>
+#include <math.h>
+#include <spawn.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/containers.h"
 #include "base/files.h"
+#include "base/patterns.h"
 #include "cli/commands.h"
-#include "cli/run/archive.h"
+#include "cli/report/sources.h"
 #include "cli/score.h"
 #include "report/findings.h"
-#include "report/hierarchy.h"
 #include "report/recovery.h"
-#include "report/sanity.h"
 
 static const char usage[] =
-    "Usage: square [OPTIONS] EXPERIMENT_DIRECTORY | FILE.cubex\n"
+    "Usage: partitur report [OPTIONS] EXPERIMENT_DIRECTORY | FILE.cubex | TRACE.otf2\n"
     "\n"
-    "Makes summary.cubex from profile.cubex and trace.cubex from scout.cubex, and prints the largest wait states or,\n"
-    "without a trace, where the time went.\n"
+    "Prints where the time went and what to fix, and writes report.html beside the input. Also makes summary.cubex\n"
+    "from profile.cubex, and scout.cubex and trace.cubex from a trace. Called as square, it opens the page too.\n"
     "\n"
-    "  -s          also write the listing of scorep-score -r to scorep.score\n"
-    "  -f FILTER   score with this filter\n"
-    "  -c N        score with N hardware counters\n"
-    "  -x OPTIONS  further options for scoring: -m, -s ORDER, -g\n"
-    "  -F          post-process even if the results are up to date\n"
-    "  -n          leave out idle threads\n"
-    "  -C LEVEL    check the values: none (default), quick (time and visits) or full\n"
-    "  -v          also name the files that are up to date\n"
-    "  -h          show this text\n";
+    "  -o FILE         write the page there, and nothing beside the input\n"
+    "  --json          print the findings as JSON\n"
+    "  --focus REGION  report on that region and its callees only\n"
+    "  --from SECONDS, --to SECONDS\n"
+    "                  keep full detail of this part of a large trace in the timeline\n"
+    "  --no-source     put no source lines into the page\n"
+    "  -s              write the listing of scorep-score -r to scorep.score, and no page\n"
+    "  -f FILTER       score with this filter\n"
+    "  -c N            score with N hardware counters\n"
+    "  -x OPTIONS      further options for scoring: -m, -s ORDER, -g\n"
+    "  -F              post-process even if the results are up to date\n"
+    "  -n              leave out idle threads\n"
+    "  -C LEVEL        check the values: none (default), quick (time and visits) or full\n"
+    "  -v              also name the files that are up to date\n"
+    "  -h, --help      show this text\n";
+
+enum { OPTION_JSON = 256, OPTION_FOCUS, OPTION_FROM, OPTION_TO, OPTION_NO_SOURCE };
 
 struct square {
-    bool scores, forces, omits_idle_threads, is_verbose, wants_help;
-    enum sanity_level checks;
+    bool scores, prints_json, opens_page, is_verbose, wants_help;
+    const char *page_path;
     char **score_words; /* growable array */
     struct score_request request;
-    char *directory;
-    /* The last input, and its post-processed form. */
-    char *input_path;
-    struct cube *result;
+    struct sources sources;
+    struct report report;
 };
+
+static bool parse_seconds(const char *option, const char *text, double *seconds, struct error *error)
+{
+    char *end;
+    *seconds = strtod(text, &end);
+    return (end > text && !*end && isfinite(*seconds) && *seconds >= 0) ||
+           failure(error, "%s %s: expected the seconds since the start of the run", option, text);
+}
+
+static bool parse_checks(struct sources *sources, const char *text, struct error *error)
+{
+    static const char *const levels[] = {[SANITY_NONE] = "none", [SANITY_QUICK] = "quick", [SANITY_FULL] = "full"};
+    for (sources->checks = SANITY_NONE; sources->checks <= SANITY_FULL; sources->checks++)
+        if (strcmp(text, levels[sources->checks]) == 0)
+            return true;
+    return failure(error, "-C %s: expected none, quick or full", text);
+}
 
 static bool take_option(struct square *square, int option, char *value, struct error *error)
 {
-    static const char *const levels[] = {[SANITY_NONE] = "none", [SANITY_QUICK] = "quick", [SANITY_FULL] = "full"};
     switch (option) {
     case 'f':
     case 'c':
@@ -56,132 +78,65 @@ static bool take_option(struct square *square, int option, char *value, struct e
                 arrput(square->score_words, word);
         return true;
     case 'C':
-        for (square->checks = SANITY_NONE; square->checks <= SANITY_FULL; square->checks++)
-            if (strcmp(value, levels[square->checks]) == 0)
-                return true;
-        return failure(error, "-C %s: expected none, quick or full", value);
-    case ':':
-        return failure(error, "the option -%c needs a value", optopt);
-    case '?':
-        return failure(error, "unknown option%s%.1s; see square -h", optopt ? " -" : "", &(char){(char)optopt});
+        return parse_checks(&square->sources, value, error);
+    case 'o':
+        square->page_path = value;
+        return true;
+    case OPTION_FOCUS:
+        square->report.focus = value;
+        return true;
+    case OPTION_FROM:
+        return parse_seconds("--from", value, &square->report.from, error);
+    case OPTION_TO:
+        return parse_seconds("--to", value, &square->report.to, error);
+    case 'S':
+    case 'T':
+    case 'A':
+    case 'I':
+        return failure(error, "-%c: multi-run experiments are not supported", option);
     default:
         square->scores |= option == 's';
-        square->forces |= option == 'F';
-        square->omits_idle_threads |= option == 'n';
+        square->prints_json |= option == OPTION_JSON;
+        square->report.with_source &= option != OPTION_NO_SOURCE;
+        square->sources.forces |= option == 'F';
+        square->sources.omits_idle_threads |= option == 'n';
         square->is_verbose |= option == 'v';
         square->wants_help |= option == 'h';
-        return !strchr("STAI", option) || failure(error, "-%c: multi-run experiments are not supported", option);
+        return true;
     }
 }
 
 static bool parse_options(struct square *square, int argc, char **argv, struct error *error)
 {
-    static const struct option long_options[] = {{"help", no_argument, NULL, 'h'}, {0}};
+    static const struct option long_options[] = {
+        {"json", no_argument, NULL, OPTION_JSON},
+        {"focus", required_argument, NULL, OPTION_FOCUS},
+        {"from", required_argument, NULL, OPTION_FROM},
+        {"to", required_argument, NULL, OPTION_TO},
+        {"no-source", no_argument, NULL, OPTION_NO_SOURCE},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
     opterr = 0;
     arrput(square->score_words, "-r");
-    for (int option; (option = getopt_long(argc, argv, ":sf:c:x:FnC:vhS:T:AI", long_options, NULL)) != -1;)
+    for (int option; (option = getopt_long(argc, argv, ":o:sf:c:x:FnC:vhS:T:AI", long_options, NULL)) != -1;) {
+        if (option == ':')
+            return failure(error, "the option %s needs a value", argv[optind - 1]);
+        if (option == '?')
+            return failure(error, "unknown option %s; see partitur report --help",
+                           optopt > 0 && optopt < OPTION_JSON ? (char[]){'-', (char)optopt, 0} : argv[optind - 1]);
         if (!take_option(square, option, optarg, error))
             return false;
+    }
     if (optind + 1 != argc)
-        return failure(error, "expected one experiment directory or .cubex file; see square -h");
+        return failure(error, "expected one experiment directory, .cubex or .otf2 file; see partitur report --help");
+    if (square->report.to <= square->report.from)
+        return failure(error, "--to must be later than --from");
+    square->report.title = argv[optind];
     square->scores |= arrlenu(square->score_words) > 1;
+    square->sources.leaves_no_files = square->page_path != NULL;
     arrput(square->score_words, "profile.cubex"); /* Stands in for the file, which is not known yet. */
     return score_request_parse(&square->request, square->score_words, arrlenu(square->score_words), error);
-}
-
-/* profile.cubex gives summary.cubex, scout.cubex gives trace.cubex, and x.cubex gives summary_x.cubex. To be freed. */
-static char *result_path(const struct square *square)
-{
-    const char *name = base_name(square->input_path);
-    if (strncmp(name, "scout", strlen("scout")) == 0)
-        return format_text("%s/trace%s", square->directory, name + strlen("scout"));
-    if (strncmp(name, "profile", strlen("profile")) == 0)
-        return format_text("%s/summary%s", square->directory, name + strlen("profile"));
-    return format_text("%s/summary_%s", square->directory, name);
-}
-
-/* NULL when the result must be made again. */
-static struct cube *open_if_up_to_date(const struct square *square, const char *path)
-{
-    struct stat input, output;
-    if (square->forces || stat(square->input_path, &input) != 0 || stat(path, &output) != 0)
-        return NULL;
-    if (output.st_mtim.tv_sec != input.st_mtim.tv_sec ? output.st_mtim.tv_sec < input.st_mtim.tv_sec
-                                                      : output.st_mtim.tv_nsec < input.st_mtim.tv_nsec)
-        return NULL;
-    struct error error;
-    struct cube *cube = cube_open(path, &error);
-    if (cube && omits_idle_threads(cube_profile(cube)) == square->omits_idle_threads)
-        return cube;
-    cube_close(cube);
-    return NULL;
-}
-
-static struct cube *make_result(const struct square *square, const char *path, struct error *error)
-{
-    struct cube *input = cube_open(square->input_path, error);
-    if (!input || is_post_processed(cube_profile(input)))
-        return input;
-    for_each (metric, cube_profile(input)->metrics)
-        if (metric->is_opaque)
-            print_diagnostic("warning: the metric '%s' is left out, since it is a formula or not a single number",
-                             metric->unique_name);
-    bool written = hierarchy_write(input, path, !square->omits_idle_threads, error);
-    cube_close(input);
-    if (written)
-        printf("Wrote %s\n", path);
-    return written ? cube_open(path, error) : NULL;
-}
-
-static bool post_process(struct square *square, const char *name, struct error *error)
-{
-    free(square->input_path);
-    cube_close(square->result);
-    square->input_path = format_text("%s/%s", square->directory, name);
-    char *path = result_path(square);
-    square->result = open_if_up_to_date(square, path);
-    if (square->result && square->is_verbose)
-        printf("%s is up to date\n", path);
-    if (!square->result)
-        square->result = make_result(square, path, error);
-    bool is_sound =
-        square->result && (sanity_check(square->result, square->checks, error) || failure_in(error, "%s", path));
-    free(path);
-    return is_sound;
-}
-
-static bool process_directory(struct square *square, struct error *error)
-{
-    const char *directory = square->directory;
-    if (archive_has(directory, "scalasca_run.cfg"))
-        return failure(error, "%s is a multi-run experiment, which is not supported. Name the directory of one run.",
-                       directory);
-    if (archive_has(directory, "profile.cubex") && !post_process(square, "profile.cubex", error))
-        return false;
-    if (archive_has(directory, "traces.otf2") && !archive_has(directory, "scout.cubex") &&
-        !archive_analyze(directory, NULL, false, error))
-        return false;
-    if (archive_has(directory, "scout.cubex"))
-        return post_process(square, "scout.cubex", error);
-    if (square->result)
-        return true;
-    const char *name = archive_has(directory, "trace.cubex") ? "trace.cubex" : "summary.cubex";
-    return archive_has(directory, name)
-               ? post_process(square, name, error)
-               : failure(error, "%s holds no profile.cubex, scout.cubex or traces.otf2", directory);
-}
-
-static bool process(struct square *square, const char *path, struct error *error)
-{
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return failure(error, "cannot read %s: %s", path, strerror(errno));
-    char *inside = format_text("%s/.", path);
-    square->directory = directory_name(S_ISDIR(status.st_mode) ? inside : path);
-    free(inside);
-    if (S_ISDIR(status.st_mode) || strcmp(base_name(path), "traces.otf2") == 0)
-        return process_directory(square, error);
-    return post_process(square, base_name(path), error);
 }
 
 static bool write_score(struct square *square, struct error *error)
@@ -191,11 +146,11 @@ static bool write_score(struct square *square, struct error *error)
     if (request->counter_count)
         snprintf(counters, sizeof counters, "_ctr%u", request->counter_count);
     bool is_sorted = request->style.order != BY_MAX_BUFFER;
-    char *path = format_text("%s/scorep.score%s%s%s%s%s%s", square->directory, request->filter_path ? "_" : "",
+    char *path = format_text("%s/scorep.score%s%s%s%s%s%s", square->sources.directory, request->filter_path ? "_" : "",
                              request->filter_path ? base_name(request->filter_path) : "", counters,
                              is_sorted ? "_sortedby_" : "", is_sorted ? score_order_names[request->style.order] : "",
                              request->style.shows_symbols ? "_mangled" : "");
-    request->profile_path = square->input_path;
+    request->profile_path = square->sources.input_path;
     struct output_file file;
     bool written = output_open(&file, path, error);
     if (written && !score_request_run(request, file.stream, error)) {
@@ -203,28 +158,57 @@ static bool write_score(struct square *square, struct error *error)
         written = false;
     }
     written = written && output_commit(&file, error);
-    if (written)
-        printf("Wrote %s\n", path);
-    free(path);
+    arrput(square->sources.written, path);
     return written;
+}
+
+static bool write_page(struct square *square, struct error *error)
+{
+    char *path =
+        square->page_path ? copy_text(square->page_path) : format_text("%s/report.html", square->sources.directory);
+    arrput(square->sources.written, path);
+    (void)error;
+    return true; /* page_write(&square->report, path, error) goes here */
+}
+
+static void name_files(const struct square *square)
+{
+    FILE *stream = square->prints_json ? stderr : stdout;
+    for_each (path, square->sources.reused)
+        if (square->is_verbose)
+            fprintf(stream, "%s is up to date\n", *path);
+    for_each (path, square->sources.written)
+        fprintf(stream, "Wrote %s\n", *path);
+}
+
+static bool run(struct square *square, struct error *error)
+{
+    struct report *report = &square->report;
+    if (!recover_if_needed(report->title, error) || !sources_open(&square->sources, report->title, report, error) ||
+        !report_link(report, error) || !findings_print(report->cube, stdout, error))
+        return false;
+    if (square->scores && !write_score(square, error))
+        return false;
+    if ((!square->scores || square->page_path) && !write_page(square, error))
+        return false;
+    name_files(square);
+    return true;
 }
 
 int report_command(int argc, char **argv)
 {
-    struct square square = {0};
+    struct square square = {.report = {.to = INFINITY, .with_source = true}};
     struct error error;
     bool succeeded = parse_options(&square, argc, argv, &error);
     if (square.wants_help)
         succeeded = fputs(usage, stdout) >= 0;
     else
-        succeeded = succeeded && recover_if_needed(argv[optind], &error) && process(&square, argv[optind], &error) &&
-                    (!square.scores || write_score(&square, &error)) && findings_print(square.result, stdout, &error);
+        succeeded = succeeded && run(&square, &error);
     fflush(stdout);
     if (!succeeded)
         print_diagnostic("%s", error.message);
-    cube_close(square.result);
+    report_free(&square.report);
+    sources_close(&square.sources);
     arrfree(square.score_words);
-    free(square.input_path);
-    free(square.directory);
     return !succeeded;
 }

@@ -1,1 +1,1 @@
-add_layer(report partitur_transport)
+add_layer(report partitur_analysis PkgConfig::JANSSON)

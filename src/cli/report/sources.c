@@ -1,0 +1,213 @@
+#include "cli/report/sources.h"
+
+#include <dirent.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/containers.h"
+#include "base/files.h"
+#include "base/patterns.h"
+#include "cli/run/archive.h"
+#include "format/otf2/trace.h"
+#include "report/hierarchy.h"
+
+/* What an analysis with details may take, with room for traces that are all communication. */
+enum { BYTES_PER_EVENT = 32 };
+
+static const char *result_folder(const struct sources *sources)
+{
+    return sources->scratch ?: sources->directory;
+}
+
+static void note_written(struct sources *sources, const char *path)
+{
+    if (!sources->scratch)
+        arrput(sources->written, copy_text(path));
+}
+
+/* profile.cubex gives summary.cubex, scout.cubex gives trace.cubex, and x.cubex gives summary_x.cubex. To be freed. */
+static char *result_path(const char *folder, const char *input_path)
+{
+    const char *name = base_name(input_path);
+    if (strncmp(name, "scout", strlen("scout")) == 0)
+        return format_text("%s/trace%s", folder, name + strlen("scout"));
+    if (strncmp(name, "profile", strlen("profile")) == 0)
+        return format_text("%s/summary%s", folder, name + strlen("profile"));
+    return format_text("%s/summary_%s", folder, name);
+}
+
+static bool is_up_to_date(const char *result, const char *input)
+{
+    struct stat in, out;
+    return stat(input, &in) == 0 && stat(result, &out) == 0 &&
+           (out.st_mtim.tv_sec != in.st_mtim.tv_sec ? out.st_mtim.tv_sec > in.st_mtim.tv_sec
+                                                    : out.st_mtim.tv_nsec >= in.st_mtim.tv_nsec);
+}
+
+/* NULL when the result must be made again. */
+static struct cube *reuse_result(struct sources *sources)
+{
+    char *path = result_path(sources->directory, sources->input_path);
+    struct error error;
+    struct cube *cube = !sources->forces && is_up_to_date(path, sources->input_path) ? cube_open(path, &error) : NULL;
+    if (cube && omits_idle_threads(cube_profile(cube)) == sources->omits_idle_threads) {
+        arrput(sources->reused, path);
+        return cube;
+    }
+    cube_close(cube);
+    free(path);
+    return NULL;
+}
+
+static struct cube *make_result(struct sources *sources, struct error *error)
+{
+    struct cube *input = cube_open(sources->input_path, error);
+    if (!input || is_post_processed(cube_profile(input)))
+        return input;
+    for_each (metric, cube_profile(input)->metrics)
+        if (metric->is_opaque)
+            print_diagnostic("warning: the metric '%s' is left out, since it is a formula or not a single number",
+                             metric->unique_name);
+    char *path = result_path(result_folder(sources), sources->input_path);
+    struct cube *result =
+        hierarchy_write(input, path, !sources->omits_idle_threads, error) ? cube_open(path, error) : NULL;
+    if (result)
+        note_written(sources, path);
+    cube_close(input);
+    free(path);
+    return result;
+}
+
+/* An earlier result becomes the report's summary. */
+static bool post_process(struct sources *sources, const char *folder, const char *name, struct report *report,
+                         struct error *error)
+{
+    free(sources->input_path);
+    sources->input_path = format_text("%s/%s", folder, name);
+    report->summary = report->cube;
+    report->cube = reuse_result(sources) ?: make_result(sources, error);
+    return report->cube &&
+           (sanity_check(report->cube, sources->checks, error) || failure_in(error, "%s", sources->input_path));
+}
+
+static bool fits_in_memory(const char *trace_path, struct error *error)
+{
+    struct trace trace;
+    if (!trace_open(&trace, trace_path, error))
+        return false;
+    uint64_t events = 0, memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    for_each (location, trace.definitions.locations)
+        events += location->event_count;
+    trace_close(&trace);
+    return events <= memory / BYTES_PER_EVENT ||
+           failure(error, "%s has %" PRIu64 " events, too many for this machine's memory; analyse it with mpirun scout",
+                   trace_path, events);
+}
+
+/* The findings and the timeline need more than scout.cubex holds, so a trace is analysed even if that is there. */
+static bool analyse(struct sources *sources, const char *trace_path, bool has_result, struct report *report,
+                    struct error *error)
+{
+    sources->job = NO_LAUNCHED_JOB;
+    sources->analysis_options = (struct analysis_options){.statistics = true,
+                                                          .critical_path = true,
+                                                          .root_causes = true,
+                                                          .late_receivers = true,
+                                                          .time_correction = true,
+                                                          .keeps_details = true,
+                                                          .shows_progress = isatty(STDERR_FILENO),
+                                                          .threads = free_cores(&sources->job),
+                                                          .writes_results = !has_result,
+                                                          .result_folder = result_folder(sources)};
+    if (fits_in_memory(trace_path, error))
+        report->analysis = analyse_trace(trace_path, &sources->analysis_options, &sources->job.transport, error);
+    if (!report->analysis && has_result)
+        print_diagnostic("warning: the report rests on scout.cubex alone: %s", error->message);
+    return report->analysis || has_result;
+}
+
+static bool open_trace(struct sources *sources, const char *trace_path, struct report *report, struct error *error)
+{
+    bool has_result = archive_has(sources->directory, "scout.cubex");
+    const char *folder = has_result ? sources->directory : result_folder(sources);
+    if (!analyse(sources, trace_path, has_result, report, error) ||
+        !post_process(sources, folder, "scout.cubex", report, error))
+        return false;
+    if (!has_result)
+        note_written(sources, sources->input_path);
+    return true;
+}
+
+static bool holds_trace(const char *directory)
+{
+    bool is_found = false;
+    DIR *folder = opendir(directory);
+    for (const struct dirent *entry; folder && !is_found && (entry = readdir(folder));)
+        is_found = MATCHES(entry->d_name, "*.otf2");
+    if (folder)
+        closedir(folder);
+    return is_found;
+}
+
+static bool open_directory(struct sources *sources, const char *trace_path, struct report *report, struct error *error)
+{
+    const char *directory = sources->directory;
+    if (archive_has(directory, "scalasca_run.cfg"))
+        return failure(error, "%s is a multi-run experiment, which is not supported. Name the directory of one run.",
+                       directory);
+    if (archive_has(directory, "profile.cubex") && !post_process(sources, directory, "profile.cubex", report, error))
+        return false;
+    if (trace_path)
+        return open_trace(sources, trace_path, report, error);
+    if (archive_has(directory, "scout.cubex"))
+        return post_process(sources, directory, "scout.cubex", report, error);
+    if (report->cube)
+        return true;
+    const char *name = archive_has(directory, "trace.cubex") ? "trace.cubex" : "summary.cubex";
+    return archive_has(directory, name)
+               ? post_process(sources, directory, name, report, error)
+               : failure(error, "%s holds no profile.cubex, scout.cubex or traces.otf2", directory);
+}
+
+static bool make_scratch(struct sources *sources, struct error *error)
+{
+    sources->scratch = format_text("%s/partitur-XXXXXX", getenv("TMPDIR") ?: P_tmpdir);
+    return mkdtemp(sources->scratch) || failure(error, "cannot make %s: %m", sources->scratch);
+}
+
+bool sources_open(struct sources *sources, const char *path, struct report *report, struct error *error)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return failure(error, "cannot read %s: %m", path);
+    bool is_directory = S_ISDIR(status.st_mode);
+    char *inside = format_text("%s/.", path);
+    sources->directory = directory_name(is_directory ? inside : path);
+    free(inside);
+    if ((sources->leaves_no_files || access(sources->directory, W_OK) != 0) && !make_scratch(sources, error))
+        return false;
+    if (!is_directory && !MATCHES(path, "*.otf2"))
+        return post_process(sources, sources->directory, base_name(path), report, error);
+    return open_directory(sources, holds_trace(sources->directory) ? path : NULL, report, error);
+}
+
+static void free_paths(char **paths)
+{
+    for_each (path, paths)
+        free(*path);
+    arrfree(paths);
+}
+
+void sources_close(struct sources *sources)
+{
+    struct error ignored;
+    if (sources->scratch)
+        remove_tree(sources->scratch, &ignored);
+    free_paths(sources->written);
+    free_paths(sources->reused);
+    free(sources->scratch);
+    free(sources->input_path);
+    free(sources->directory);
+}

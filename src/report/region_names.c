@@ -1,0 +1,26 @@
+#include "report/region_names.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+#include "format/signature.h"
+
+char *short_region_name(const struct region *region)
+{
+    struct signature signature;
+    signature_of_function(&signature, region->name);
+    bool is_function = region->paradigm == PARADIGM_COMPILER || region->paradigm == PARADIGM_SAMPLING;
+    char *name =
+        copy_text(is_function && signature.parameters.start && *signature.name ? signature.name : region->name);
+    signature_free(&signature);
+    return name;
+}
+
+bool region_is_called(const struct region *region, const char *name)
+{
+    char *short_name = short_region_name(region);
+    bool is_called =
+        strcmp(name, region->name) == 0 || strcmp(name, region->mangled_name) == 0 || strcmp(name, short_name) == 0;
+    free(short_name);
+    return is_called;
+}
