@@ -60,6 +60,7 @@ foreach(layer base model format symbols transport runtime analysis report cli)
     add_subdirectory(src/${layer})
 endforeach()
 
+include(cmake/explorer.cmake)
 include(cmake/remapping.cmake)
 include(cmake/shipped_files.cmake)
 

@@ -15,5 +15,10 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
+/* Defines `symbol` as the contents of a file at build time, with a NUL after them. */
+#define EMBED_TEXT(symbol, path)                                       \
+    extern const char(symbol)[] __attribute__((visibility("hidden"))); \
+    __asm__(".pushsection .rodata." #symbol ", \"a\"\n" #symbol ":\n.incbin \"" path "\"\n.byte 0\n.popsection")
+
 /* The index of nothing, as OTF2 spells an undefined reference. */
 #define NO_ID UINT32_MAX

@@ -12,6 +12,7 @@
 #include "cli/report/sources.h"
 #include "cli/score.h"
 #include "report/findings.h"
+#include "report/page/page.h"
 #include "report/recovery.h"
 
 static const char usage[] =
@@ -167,8 +168,7 @@ static bool write_page(struct square *square, struct error *error)
     char *path =
         square->page_path ? copy_text(square->page_path) : format_text("%s/report.html", square->sources.directory);
     arrput(square->sources.written, path);
-    (void)error;
-    return true; /* page_write(&square->report, path, error) goes here */
+    return page_write(&square->report, path, error);
 }
 
 static void name_files(const struct square *square)

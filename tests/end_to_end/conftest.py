@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from browser import Browser
 from harness import BUILD
 
 MPI_ON_A_SMALL_MACHINE = {
@@ -27,3 +28,10 @@ def pytest_configure():
 @pytest.fixture(autouse=True)
 def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    chromium = Browser()
+    yield chromium
+    chromium.driver.quit()

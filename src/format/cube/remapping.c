@@ -1,12 +1,9 @@
 #include "format/cube/remapping.h"
 
-#define EMBED_TEXT(symbol, file)                                       \
-    extern const char(symbol)[] __attribute__((visibility("hidden"))); \
-    __asm__(".pushsection .rodata." #symbol ", \"a\"\n" #symbol ":\n"  \
-            ".incbin \"" RECIPE_DIRECTORY "/" file "\"\n.byte 0\n.popsection")
+#include "base/compiler.h"
 
-EMBED_TEXT(profile_recipe, "profile.spec");
-EMBED_TEXT(analysis_recipe, "scout.spec");
+EMBED_TEXT(profile_recipe, RECIPE_DIRECTORY "/profile.spec");
+EMBED_TEXT(analysis_recipe, RECIPE_DIRECTORY "/scout.spec");
 
 const char *remapping_for(const struct profile *profile)
 {
