@@ -80,6 +80,14 @@ def test_a_small_piece_cannot_ask_for_a_large_group():
     assert "0.piece: the piece's groups and grids exceed the limit" in run("partitur recover .", status=1).stderr
 
 
+def test_a_small_definition_cannot_ask_for_a_large_group(originals):
+    shutil.copytree(originals / "finished", "experiment")
+    definitions = Path("experiment/traces.def")
+    group_of_four_billion = b"\x12\x08\0\0\0\x04\xfe\xff\xff\xff"
+    definitions.write_bytes(definitions.read_bytes()[:-2] + group_of_four_billion + b"\x02\x01")
+    assert "traces.def: a group has more members than its record can hold" in run("scout experiment", status=1).stderr
+
+
 @pytest.mark.parametrize("anchor, cause", [
     (lambda: gzip.compress(b" " * (17 << 20)), "expands beyond the limit"),
     (lambda: b"<cube>" + b"<metric/>" * 10001, "more metrics than the limit"),

@@ -4,6 +4,9 @@
 
 #include "base/containers.h"
 #include "format/otf2/library.h"
+#include "format/otf2/record_stream.h"
+
+enum { DEFINITION_GROUP = 18 };
 
 /* libotf2 fixes the parameters of its callbacks. */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
@@ -166,8 +169,32 @@ static bool read_anchor(OTF2_Reader *reader, struct trace *trace, struct error *
     return true;
 }
 
+/* libotf2 allocates a group's members by their stated count, and reads that many. Its other counts are single bytes. */
+static bool check_group_sizes(const struct trace *trace, struct error *error)
+{
+    struct record_stream stream;
+    if (record_stream_open(&stream, format_text("%s.def", trace->folder), trace->definition_chunk_size, error)) {
+        while (record_stream_find_record(&stream)) {
+            bool is_group = *stream.at == DEFINITION_GROUP;
+            struct payload payload;
+            if (!record_stream_take(&stream, &payload) || !is_group)
+                continue;
+            uint64_t member_count = 0;
+            for (const char *kind = "ccbc"; *kind; kind++)
+                member_count = take_field(&payload, *kind);
+            if (!payload_is_sound(&payload) || member_count > (uint64_t)(payload.end - payload.at))
+                record_stream_reject(&stream, "a group has more members than its record can hold");
+        }
+    }
+    bool is_sound = stream.state == STREAM_COMPLETE || (stream.damage && failure(error, "%s", stream.damage));
+    record_stream_close(&stream);
+    return is_sound;
+}
+
 static bool read_definitions(OTF2_Reader *reader, struct global_records *records, struct error *error)
 {
+    if (!check_group_sizes(records->trace, error))
+        return false;
     OTF2_GlobalDefReader *definitions = NULL;
     if (OTF2_Reader_SetSerialCollectiveCallbacks(reader) == OTF2_SUCCESS)
         definitions = OTF2_Reader_GetGlobalDefReader(reader);
