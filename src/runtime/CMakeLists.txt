@@ -56,7 +56,7 @@ add_custom_command(OUTPUT ${library_directory}/partitur_static.o
                            --keep-global-symbol=SCOREP_* --keep-global-symbol=scorep_f_*
                            --keep-global-symbol=POMP2_* --keep-global-symbol=pomp2_*
                            --keep-global-symbol=sigaction --keep-global-symbol=signal --keep-global-symbol=_exit
-                           --keep-global-symbol=siginterrupt
+                           --keep-global-symbol=siginterrupt --keep-global-symbol=sigset
                            ${library_directory}/partitur_static.o
                    DEPENDS $<TARGET_OBJECTS:runtime_objects> runtime_objects ${layers} COMMAND_EXPAND_LISTS VERBATIM)
 add_custom_target(linked_objects ALL DEPENDS ${library_directory}/partitur_module.o ${library_directory}/partitur_static.o)

@@ -8,7 +8,7 @@ import pytest
 
 from cubex_reader import Cubex
 from harness import PROGRAMS, run
-from measuring import TRACING, build, visits, write
+from measuring import TRACING, build, measure, visits, write
 from trace_reader import Trace
 
 SETTINGS = {"SCOREP_EXPERIMENT_DIRECTORY": "experiment", **TRACING}
@@ -121,6 +121,13 @@ def test_pauses_for_checkpoints_are_overhead():
     assert ("20,000,000", "leaf") in rows and len(rows) == 2
 
 
+def test_early_checkpoints_leave_no_mark():
+    build("gcc", write("busy.c", """#include <unistd.h>
+        void leaf(void) {}
+        int main(void) { while (access("experiment/pieces/0.piece", F_OK)) for (int i = 0; i < 999; i++) leaf(); }"""))
+    assert set(visits(measure())) == {"main", "main/leaf"}
+
+
 def check_cut_trace(result):
     assert re.search(r"cannot write the trace .* It stops at \d+\.\d+ s", result.stderr)
     assert visits(Cubex("experiment/profile.cubex"))["main/leaf"] == 400000
@@ -171,6 +178,8 @@ def run_snippet(body, status, *flags):
     ("raise(SIGVTALRM);", -26),
     ("raise(SIGRTMIN + 3);", -37),
     ("daemon(1, 1);", 0),
+    ("void *sigset(); if (sigset(SIGTERM, leaf) == SIG_DFL && sigset(SIGTERM, (void *)2) == leaf &&"
+     "sigset(SIGTERM, SIG_DFL) == (void *)2) raise(SIGTERM);", -15),
     ("int ends[2]; pipe(ends); siginterrupt(SIGALRM, 1); signal(SIGALRM, leaf); ualarm(20000, 20000);"
      "read(ends[0], ends, 1); ualarm(0, 0);", 0),
 ])
@@ -185,19 +194,34 @@ def test_exit_from_a_handler_that_interrupts_malloc(microseconds):
                           for (;;) free(malloc(5000)); }}""", 7, "-fno-builtin")
 
 
-def test_threads_cancelled_within_hooks():
+@pytest.mark.parametrize("flag", ["-O2", "-O0"])
+def test_threads_cancelled_within_hooks(flag):
     run_snippet("""void *spin(void *unused) { pthread_setcanceltype(PTHREAD_CANCEL_ASYNCHRONOUS, 0); for (;;) leaf(); }
         int main(void) {
             step();
             for (pthread_t i = 0, thread; i < 10; i++)
                 pthread_create(&thread, 0, spin, 0), usleep(2000), pthread_cancel(thread), pthread_join(thread, 0);
-        }""", 0, "-O2")
+        }""", 0, flag)
 
 
 def test_variables_named_like_library_functions():
-    build("gcc", write("names.c", "double signal[9], time, pause, dirname, fmax, fmin; int main(void) {}"), "-w")
+    source = write("names.c", "double signal[9], sigset, time, pause, dirname, fmax, fmin; int main(void) {}")
+    build("gcc", source, "-w")
     run("./app")
     assert len(list(Path().glob("scorep-2*/profile.cubex"))) == 1
+
+
+def test_directory_that_is_a_link(programs):
+    Path("scratch/results").mkdir(parents=True)
+    Path("experiment").symlink_to("scratch/results")
+    for count in 1, 2:
+        measure([programs / "measured", "asks"])
+        assert Path("experiment").is_symlink() and len(list(Path().glob("scratch/results*/profile.cubex"))) == count
+    for target, cause in ("scratch", "neither an empty directory nor an experiment"), ("absent", "No such file"):
+        Path("experiment").unlink()
+        Path("experiment").symlink_to(target)
+        assert cause in run([programs / "measured", "asks"], status=1, **SETTINGS).stderr
+    assert sorted(path.name for path in Path().iterdir()) == ["experiment", "scratch"]
 
 
 def test_working_directory_is_never_moved(programs):

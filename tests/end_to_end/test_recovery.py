@@ -43,8 +43,7 @@ def test_mishaps(programs, mpi, mishap, tracing):
     # When one rank exits, MPICH's launcher reports that or the other rank's death, whichever it sees first.
     status = None if mpi == "mpich" and mishap in ("exit", "nofinalize") else run(
         [*launcher, programs / f"plain-{mpi}", mishap], status=None).returncode
-    run([*launcher, programs / f"mishaps-{mpi}", mishap], status, **SETTINGS, **(TRACING if tracing else {}),
-        **({"PARTITUR_CHECKPOINT": 1} if mishap == "sigkill" else {}))
+    run([*launcher, programs / f"mishaps-{mpi}", mishap], status, **SETTINGS, **(TRACING if tracing else {}))
     run("scout experiment" if tracing else "scorep-score experiment/profile.cubex")
     assert not tracing or not run("otf2-print --silent -Werror experiment/traces.otf2").stderr
     for result in map(Cubex, ["experiment/profile.cubex", "experiment/scout.cubex"][:1 + tracing]):
@@ -106,6 +105,27 @@ def test_closing_all_descriptors_after_finalize(mpi, closing):
         #include <unistd.h>
         int main(void) {{ MPI_Init(0, 0), MPI_Finalize(); {closing}; }}"""))
     run(f"mpirun.{mpi} -np 2 ./app", timeout=15, **SETTINGS)
+    assert visits(Cubex("experiment/profile.cubex"))["main/MPI_Finalize"] == 2
+
+
+@pytest.mark.parametrize("mpi", MPIS)
+@pytest.mark.parametrize("ending, interrupted", [("exit", "pause()"), ("_exit", "malloc_trim(0)")])
+def test_exit_from_a_handler_after_finalize(mpi, ending, interrupted):
+    build(f"mpicc.{mpi}", write("late.c", f"""#include <malloc.h>
+        #include <mpi.h>
+        #include <signal.h>
+        #include <stdlib.h>
+        #include <unistd.h>
+        void quit(int number) {{ {ending}(0); }}
+        int main(void) {{
+            MPI_Init(0, 0), MPI_Finalize();
+            signal(SIGALRM, quit), ualarm(20000, 0);
+            for (;;) {interrupted};
+        }}"""))
+    only_waits = interrupted == "pause()"
+    run(f"mpirun.{mpi} -np 2 ./app", status=0 if only_waits else None, timeout=15, **SETTINGS)
+    assert not only_waits or not Path("experiment/pieces").exists()
+    run("scorep-score experiment/profile.cubex")
     assert visits(Cubex("experiment/profile.cubex"))["main/MPI_Finalize"] == 2
 
 
@@ -208,3 +228,14 @@ def test_random_kills(programs, seed):
             in_profile, in_trace = (sum(count for path, count in counts.items() if path.endswith(name))
                                     for counts in (visits(profile, rank=rank), trace.visits(rank)))
             assert in_profile == in_trace
+
+
+@pytest.mark.parametrize("mpi", MPIS)
+def test_empty_status_does_not_depend_on_the_stack(mpi):
+    build(f"mpicc.{mpi}", write("empty.c", """#include <mpi.h>
+        int main(void) {
+            MPI_Status status = {.MPI_ERROR = 77};
+            MPI_Init(0, 0), MPI_Request_get_status(MPI_REQUEST_NULL, &(int){0}, &status), MPI_Finalize();
+            return status.MPI_ERROR;
+        }"""))
+    run(f"mpirun.{mpi} -np 1 ./app", **SETTINGS)

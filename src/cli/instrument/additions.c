@@ -12,10 +12,11 @@
 #include "cli/installation.h"
 #include "symbols/binary.h"
 
-/* Hooks after inlining. Tail calls would falsify call paths, and folding would merge identical functions. */
+/* Hooks after inlining. Tail calls would falsify call paths, and folding would merge identical functions. With a
+ * red zone, the unwind tables would look for saved registers where the call of the return hook has overwritten them. */
 #define GCC_HOOKS                                                                                           \
     "-fprofile -mfentry -mfentry-name=partitur_enter -minstrument-return=call -fno-optimize-sibling-calls " \
-    "-fno-ipa-icf -fno-partial-inlining"
+    "-fno-ipa-icf -fno-partial-inlining -mno-red-zone"
 
 /* Every call of a function that is not declared inline stays a call, also where it has no effect. */
 #define GCC_EXACT_VISITS                                                                                       \

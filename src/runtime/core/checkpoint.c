@@ -101,11 +101,11 @@ static bool store(const struct byte_writer *piece, bool is_durable)
 }
 
 /* With the lock held. */
-static uint64_t checkpoint(enum fate fate)
+static uint64_t checkpoint(enum fate fate, bool shows_pause)
 {
     struct byte_writer piece = {0};
     uint64_t began_at = clock_now();
-    if (!recorders_hold() && !*ending) {
+    if (!recorders_hold(shows_pause) && !*ending) {
         recorders_go_on();
         return 0;
     }
@@ -133,10 +133,11 @@ static uint64_t checkpoint(enum fate fate)
     return duration;
 }
 
-uint64_t write_checkpoint(void)
+uint64_t write_checkpoint(bool shows_pause)
 {
     exclude_checkpoints();
-    uint64_t duration = owner == getpid() && process.directory && !dying_thread ? checkpoint(MAY_GO_ON) : 0;
+    uint64_t duration =
+        owner == getpid() && process.directory && !dying_thread ? checkpoint(MAY_GO_ON, shows_pause) : 0;
     allow_checkpoints();
     return duration;
 }
@@ -175,7 +176,7 @@ void write_last_checkpoint(const char *how, enum fate fate)
         if (fate == IS_DYING)
             dying_thread = gettid();
         ending = how;
-        checkpoint(fate);
+        checkpoint(fate, true);
         has_ended = fate != MAY_GO_ON;
         ending = has_ended ? how : "";
         if (has_ended && process.transport.size == 1)

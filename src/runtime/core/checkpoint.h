@@ -7,8 +7,8 @@
 /* Before this, after checkpoints_end, and in a child process, the functions below write nothing. */
 void checkpoints_start(void);
 
-/* Returns how long the threads were held up, in ticks. */
-uint64_t write_checkpoint(void);
+/* Returns how long the threads were held up, in ticks. They record that as a call if `shows_pause`. */
+uint64_t write_checkpoint(bool shows_pause);
 
 enum fate { MAY_GO_ON, IS_ENDING, IS_DYING };
 

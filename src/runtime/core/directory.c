@@ -1,5 +1,6 @@
 #include "runtime/core/directory.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -21,7 +22,7 @@ enum { LOCK_TRIES = 2000, LOCK_PAUSE_NS = 1000000 };
 enum { RESERVE = 1 << 20, RESERVE_PER_RANK = 32 << 10 };
 
 static char *path, *parent;
-static bool is_named;
+static bool is_named, is_linked;
 
 /* Captured at start-up, since the program may change its environment and working directory. */
 static struct text {
@@ -47,8 +48,43 @@ static bool holds_working_directory(void)
     return holds;
 }
 
+/* Such a directory is used as it is, since it may be all that the user can write to on its file system. */
+static bool is_linked_and_empty(void)
+{
+    DIR *directory = is_linked ? opendir(path) : NULL;
+    if (!directory)
+        return false;
+    size_t entries = 0;
+    while (entries <= 2 && readdir(directory))
+        entries++;
+    closedir(directory);
+    return entries <= 2;
+}
+
+/* The link says on which file system the results belong, so it stays, and its target is the experiment directory. */
+static bool follow_link(struct error *error)
+{
+    struct stat status;
+    is_linked = is_named && lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
+    if (!is_linked)
+        return true;
+    char *link = path, *target = realpath(link, NULL);
+    if (!target)
+        return failure(error, "the target of the link %s: %s", link, strerror(errno));
+    path = target;
+    char *settings_file = format_text("%s/" SETTINGS_FILE, path);
+    bool is_usable =
+        is_linked_and_empty() || access(settings_file, F_OK) == 0 ||
+        failure(error, "%s leads to %s, which is neither an empty directory nor an experiment", link, path);
+    free(settings_file);
+    free(link);
+    return is_usable;
+}
+
 static bool check_place(const struct settings *settings, struct error *error)
 {
+    if (is_linked_and_empty())
+        return access(path, W_OK | X_OK) == 0 || failure(error, "%s: %s", path, strerror(errno));
     struct stat status;
     bool exists = stat(path, &status) == 0;
     if (exists && !S_ISDIR(status.st_mode))
@@ -82,8 +118,8 @@ bool directory_plan(const struct settings *settings, struct error *error)
 {
     is_named = *settings->experiment_directory;
     path = absolute_path(is_named ? settings->experiment_directory : UNNAMED, error);
-    parent = path ? directory_name(path) : NULL;
-    if (!path || !check_place(settings, error))
+    parent = path && follow_link(error) ? directory_name(path) : NULL;
+    if (!parent || !check_place(settings, error))
         return failure_in(error, "cannot create the experiment directory");
 
     FILE *stream = open_memstream(&settings_text.bytes, &settings_text.size);
@@ -188,7 +224,8 @@ const char *directory_create(const struct settings *settings, uint32_t rank_coun
 {
     /* Jobs that start at once take turns, so that none finds another's directory before it is marked. */
     int turn = take_turn();
-    bool created = move_aside(error) && make_directory(path, error) && write_text(SETTINGS_FILE, settings_text, error);
+    bool created = (is_linked_and_empty() || (move_aside(error) && make_directory(path, error))) &&
+                   write_text(SETTINGS_FILE, settings_text, error);
     if (created)
         mark_experiment_in_use(path);
     close(turn);

@@ -292,6 +292,11 @@ bool measurement_finish(bool with_others)
                               IS_ENDING);
         return true;
     }
+    /* A rank that leaves the others waiting fails the job, so it does that only where the danger is real. */
+    if (has_interrupted_library_code()) {
+        write_last_checkpoint("exit in a signal handler", IS_ENDING);
+        return false;
+    }
     make_room_for_results();
     /* A limit on the size of files must not end a program that has kept to it. */
     struct sigaction size_action;

@@ -19,6 +19,8 @@ enum { FIRST_FRAME_COUNT = 64, PAUSE_NS = 200000, PAUSES_TO_STOP = 100000, PAUSE
 /* From this many on, a new thread takes over the location of one that has ended. */
 enum { LOCATIONS_BEFORE_REUSE = 256 };
 
+enum { ROOM_FOR_NEW_RECORDER = sizeof(struct recorder) + FIRST_FRAME_COUNT * sizeof(struct frame) + 1024 };
+
 static struct recorder unborn = {RECORDER_UNBORN};
 struct recorder closed_recorder = {RECORDER_CLOSED};
 _Thread_local struct recorder *current_recorder = &unborn;
@@ -27,15 +29,31 @@ struct chain all_recorders;
 const uintptr_t *lasting_slot;
 
 static struct node *program_node;
-static atomic_bool is_recording, are_paused, are_held;
+static atomic_bool is_recording, are_paused, are_held, hold_is_shown;
 static struct spin_lock idle_lock;
 static struct recorder *idle_recorders;
 static pthread_key_t thread_end_key;
 static atomic_uintptr_t replaced_code_begin = UINTPTR_MAX, replaced_code_end;
 
+/* Mapping memory is most of what a short thread costs, so it gets what the last one to end has not used. */
+static void inherit_memory(struct arena *arena, void **signal_stack)
+{
+    spin_lock(&idle_lock);
+    if (idle_recorders) {
+        if (idle_recorders->arena.left >= ROOM_FOR_NEW_RECORDER)
+            *arena = (struct arena){.next = idle_recorders->arena.next, .left = idle_recorders->arena.left};
+        *signal_stack = idle_recorders->signal_stack;
+        idle_recorders->arena.left = 0;
+        idle_recorders->signal_stack = NULL;
+    }
+    spin_unlock(&idle_lock);
+}
+
 static struct recorder *create_recorder(void)
 {
     struct arena arena = {0};
+    void *signal_stack = NULL;
+    inherit_memory(&arena, &signal_stack);
     struct recorder *recorder = arena_allocate(&arena, sizeof *recorder);
     struct frame *frames = arena_allocate(&arena, FIRST_FRAME_COUNT * sizeof *frames);
     if (!recorder || !frames || (process.settings.tracing && !trace_open(&recorder->trace)))
@@ -46,9 +64,10 @@ static struct recorder *create_recorder(void)
     recorder->top = recorder->frames = frames;
     recorder->last_frame = frames + FIRST_FRAME_COUNT - 1;
     recorder->arena = arena;
+    recorder->signal_stack = signal_stack;
     chain_add(&all_recorders, &recorder->link);
     recorder->trace.location = recorder->link.id;
-    /* The arena's first block has room for it. */
+    /* The arena's block has room for it. */
     frames[0] = (struct frame){new_root_node(recorder, program_node), lasting_slot, *lasting_slot, clock_now()};
     return recorder;
 }
@@ -199,7 +218,7 @@ struct recorder *recorder_acquire_slowly(void)
         set_state(recorder, RECORDER_CLOSED);
         return refuse(recorder);
     }
-    if (held_since)
+    if (held_since && hold_is_shown)
         record_overhead(recorder, held_since);
     if (detours_of(recorder) & DETOUR_PAUSE) {
         atomic_fetch_and(&recorder->detours, ~DETOUR_PAUSE);
@@ -241,8 +260,9 @@ void recorders_stop(void)
     current_recorder = &closed_recorder;
 }
 
-bool recorders_hold(void)
+bool recorders_hold(bool is_shown)
 {
+    hold_is_shown = is_shown;
     are_held = true;
     return divert_all(DETOUR_HOLD, PAUSES_TO_HOLD);
 }

@@ -102,9 +102,9 @@ void recorder_end_thread(struct recorder *recorder, uint64_t time);
 /* Ends recording on all threads, and waits for those that are in the runtime. */
 void recorders_stop(void);
 
-/* Keeps all threads out of the runtime until recorders_go_on; those that this delays record it as overhead. False if
- * one is still in it after half a second. */
-bool recorders_hold(void);
+/* Keeps all threads out of the runtime until recorders_go_on; if `is_shown`, those that this delays record it as a
+ * call. False if one is still in it after half a second. */
+bool recorders_hold(bool is_shown);
 void recorders_go_on(void);
 
 /* Makes all threads ignore their events, or record again. The caller's recorder must not be acquired. */

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "runtime/core/checkpoint.h"
+#include "runtime/core/modules.h"
 #include "runtime/core/shelter.h"
 #include "runtime/core/spin_lock.h"
 
@@ -17,6 +18,8 @@ enum { SIGNAL_STACK_SIZE = 1 << 20 };
 
 /* The C library keeps two for itself. */
 enum { FIRST_REAL_TIME_SIGNAL = __SIGRTMIN + 2 };
+
+enum { SYSTEM_CALL_SIZE = 2 };
 
 /* The C library's own. */
 int __sigaction(int number, const struct sigaction *action, struct sigaction *old);
@@ -53,7 +56,8 @@ static pid_t owner;
 static atomic_bool interrupts_calls[NSIG]; /* as siginterrupt says */
 
 THREAD_LOCAL unsigned handler_depth;
-THREAD_LOCAL int interrupting_signal;   /* of the innermost handler, unless the process raised it */
+THREAD_LOCAL int interrupting_signal; /* of the innermost handler, unless the process raised it */
+THREAD_LOCAL bool has_interrupted_library, is_delivering;
 THREAD_LOCAL _Atomic uint64_t deferred; /* a bit for each signal */
 THREAD_LOCAL void *signal_stack_in_use;
 
@@ -148,7 +152,19 @@ void deliver_deferred_signals(struct recorder *recorder)
     sigemptyset(&waiting);
     for (uint64_t bits = atomic_exchange(&deferred, 0); bits; bits &= bits - 1)
         sigaddset(&waiting, __builtin_ctzll(bits) + 1);
+    is_delivering = true;
     pthread_sigmask(SIG_UNBLOCK, &waiting, NULL);
+    is_delivering = false;
+}
+
+/* A system call that a signal has broken off, or that is about to be made again, was a wait. */
+static bool is_at_work_in_library(const ucontext_t *interrupted)
+{
+    const greg_t *registers = interrupted->uc_mcontext.gregs;
+    /* The instruction for system calls leaves the address after it in this register. */
+    greg_t distance = registers[REG_RCX] - registers[REG_RIP];
+    bool was_waiting = (distance == 0 && registers[REG_RAX] == -EINTR) || distance == SYSTEM_CALL_SIZE;
+    return !is_delivering && !was_waiting && !is_instrumented_code((uintptr_t)registers[REG_RIP]);
 }
 
 /* The signal comes again as this handler returns, so a core file shows the program where it was. */
@@ -175,13 +191,17 @@ static void dispatch(int number, siginfo_t *information, void *context)
         return;
 
     int outer_signal = interrupting_signal;
-    if (number == SIGABRT || information->si_code != SI_TKILL || information->si_pid != getpid())
+    bool was_in_library = has_interrupted_library;
+    if (number == SIGABRT || information->si_code != SI_TKILL || information->si_pid != getpid()) {
         interrupting_signal = number;
+        has_interrupted_library |= is_at_work_in_library(context);
+    }
     handler_depth++;
     /* The kernel passes all three arguments to either kind of handler, and some rely on that. */
     action.sa_sigaction(number, information, context);
     handler_depth -= handler_depth > 0;
     interrupting_signal = outer_signal;
+    has_interrupted_library = was_in_library;
     /* When the handler has returned, abort ends the process behind our back. */
     if (number == SIGABRT && !can_wait(number, information))
         write_last_checkpoint(fatal_signals[number], MAY_GO_ON);
@@ -225,8 +245,14 @@ bool has_interrupted_code(void)
            (sigismember(&blocked, interrupting_signal) || actions[interrupting_signal].sa_flags & SA_NODEFER);
 }
 
+bool has_interrupted_library_code(void)
+{
+    return has_interrupted_library && has_interrupted_code();
+}
+
 void note_jump_out_of_handler(void)
 {
+    has_interrupted_library = is_delivering = false;
     interrupting_signal = 0;
     handler_depth = 0;
 }
@@ -270,6 +296,18 @@ EXPORTED int siginterrupt(int number, int interrupts)
 EXPORTED sighandler_t __sysv_signal(int number, sighandler_t handler)
 {
     return set_handler(number, handler, SA_RESETHAND | SA_NODEFER);
+}
+
+/* Weak, since programs have variables of this name. */
+EXPORTED __attribute__((weak)) sighandler_t sigset(int number, sighandler_t handler)
+{
+    struct sigaction old, action = {.sa_handler = handler};
+    sigset_t one, was_blocked;
+    sigemptyset(&one);
+    if (sigaddset(&one, number) != 0 || change_action(number, handler == SIG_HOLD ? NULL : &action, &old, false) != 0)
+        return SIG_ERR;
+    pthread_sigmask(handler == SIG_HOLD ? SIG_BLOCK : SIG_UNBLOCK, &one, &was_blocked);
+    return sigismember(&was_blocked, number) ? SIG_HOLD : old.sa_handler;
 }
 
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -15,4 +15,6 @@ void use_signal_stack(struct recorder *recorder) RUNTIME_API(use_signal_stack);
 bool is_in_signal_handler(void);
 /* True in a handler, unless its signal came from `raise`. */
 bool has_interrupted_code(void);
+/* The same, unless that code was the program's own, or was waiting in a system call. */
+bool has_interrupted_library_code(void);
 void note_jump_out_of_handler(void);

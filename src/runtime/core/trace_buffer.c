@@ -29,7 +29,7 @@ struct chunk {
 static struct {
     struct spin_lock lock;
     struct chunk *untouched, *end, *free;
-    size_t in_use, capacity;
+    size_t in_use, capacity, thread_count;
 } pool;
 
 void trace_pool_start(uint64_t total_memory)
@@ -46,6 +46,14 @@ void trace_pool_start(uint64_t total_memory)
                 MADV_HUGEPAGE);
 }
 
+uint64_t trace_pool_backlog(void)
+{
+    spin_lock(&pool.lock);
+    uint64_t full_chunks = pool.in_use - pool.thread_count;
+    spin_unlock(&pool.lock);
+    return full_chunks * EVENT_CHUNK_SIZE;
+}
+
 /* Every thread gets its first chunk, even beyond the pool's capacity. */
 static struct chunk *take_chunk(bool is_first)
 {
@@ -58,6 +66,7 @@ static struct chunk *take_chunk(bool is_first)
         else
             chunk = pool.untouched != pool.end ? pool.untouched++ : pages_allocate(sizeof *chunk);
         pool.in_use += chunk != NULL;
+        pool.thread_count += chunk && is_first;
     }
     spin_unlock(&pool.lock);
     return chunk;

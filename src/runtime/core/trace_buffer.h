@@ -21,6 +21,9 @@ struct trace_buffer {
 
 void trace_pool_start(uint64_t total_memory);
 
+/* The bytes in full chunks that wait to be written. */
+uint64_t trace_pool_backlog(void);
+
 /* False when memory has run out. */
 bool trace_open(struct trace_buffer *trace);
 

@@ -11,10 +11,17 @@
 #include "runtime/core/shelter.h"
 
 /* By default, pauses take at most 1/250 of the time, and a job writes at most 100 pieces a second. */
-static const double SHORTEST_INTERVAL = 30, INTERVAL_PER_PAUSE = 250, INTERVAL_PER_RANK = 0.01;
+static const double USUAL_INTERVAL = 30, INTERVAL_PER_COST = 250, INTERVAL_PER_RANK = 0.01;
+/* A young run does not wait that long. What its checkpoint would cost is guessed, so that a dear one is put off. */
+static const double FIRST_INTERVAL = 1, COST_PER_NODE = 2e-7, COST_PER_TRACE_BYTE = 1e-9;
 static const double LONGEST_SLEEP = 3600, SLEEP_AFTER_MAIN_EXIT = 0.02;
 
 static atomic_bool main_has_exited;
+
+/* In seconds. */
+struct schedule {
+    double began_at, last_at, last_cost;
+};
 
 /* Programs have variables named fmax and fmin. */
 static double larger(double a, double b)
@@ -22,18 +29,45 @@ static double larger(double a, double b)
     return a > b ? a : b;
 }
 
-static double seconds_now(void)
+static double smaller(double a, double b)
 {
-    return (double)read_system_clock() / NANOSECONDS_PER_SECOND;
+    return a < b ? a : b;
 }
 
-static double next_interval(uint64_t pause_ticks)
+static double seconds_on(clockid_t clock)
 {
-    double wanted = process.settings.checkpoint_seconds;
-    if (wanted >= 0)
-        return wanted > 0 ? wanted : INFINITY;
-    double pause = pause_ticks ? (double)pause_ticks / (double)clock_ticks_per_second() : 0;
-    return larger(SHORTEST_INTERVAL, larger(pause * INTERVAL_PER_PAUSE, process.transport.size * INTERVAL_PER_RANK));
+    return (double)read_nanoseconds(clock) / NANOSECONDS_PER_SECOND;
+}
+
+static double guess_cost(void)
+{
+    return atomic_load(&all_nodes.newest)->id * COST_PER_NODE + (double)trace_pool_backlog() * COST_PER_TRACE_BYTE;
+}
+
+static double seconds_left(const struct schedule *schedule)
+{
+    double interval = process.settings.checkpoint_seconds;
+    if (interval == 0)
+        return INFINITY;
+    if (interval < 0) {
+        double age = schedule->last_at - schedule->began_at;
+        double early = larger(larger(FIRST_INTERVAL, age), guess_cost() * INTERVAL_PER_COST);
+        interval = larger(smaller(early, USUAL_INTERVAL),
+                          larger(schedule->last_cost * INTERVAL_PER_COST, process.transport.size * INTERVAL_PER_RANK));
+    }
+    return schedule->last_at + interval - seconds_on(CLOCK_MONOTONIC);
+}
+
+/* A short run that nobody asked for checkpoints has the same call paths each time. */
+static void take_checkpoint(struct schedule *schedule, bool is_requested)
+{
+    bool is_early = seconds_on(CLOCK_MONOTONIC) - schedule->began_at < USUAL_INTERVAL;
+    bool shows_pause = is_requested || process.settings.checkpoint_seconds > 0 || !is_early;
+    double used_before = seconds_on(CLOCK_THREAD_CPUTIME_ID);
+    double pause = (double)write_checkpoint(shows_pause) / (double)clock_ticks_per_second();
+    schedule->last_cost = larger(pause, seconds_on(CLOCK_THREAD_CPUTIME_ID) - used_before);
+    schedule->last_at = seconds_on(CLOCK_MONOTONIC);
+    request_answered();
 }
 
 /* The folder has two links of its own, and one for the main thread even after that has exited. */
@@ -46,17 +80,16 @@ static bool is_last_thread(void)
 static void *watch(void *unused)
 {
     current_recorder = &closed_recorder;
-    double last_at = seconds_now();
-    uint64_t last_pause = 0;
+    struct schedule schedule = {0};
     while (!main_has_exited || !is_last_thread()) {
-        double left = last_at + next_interval(last_pause) - seconds_now();
+        /* An MPI program's time counts from MPI_Init, before which there is nowhere to write. */
+        if (schedule.began_at == 0 && process.directory)
+            schedule.began_at = schedule.last_at = seconds_on(CLOCK_MONOTONIC);
+        bool has_begun = schedule.began_at != 0;
         double longest = main_has_exited ? SLEEP_AFTER_MAIN_EXIT : LONGEST_SLEEP;
-        bool is_wanted = await_request(left > longest ? longest : larger(0, left));
-        if (is_wanted || seconds_now() >= last_at + next_interval(last_pause)) {
-            last_pause = write_checkpoint();
-            last_at = seconds_now();
-            request_answered();
-        }
+        bool is_requested = await_request(has_begun ? smaller(longest, larger(0, seconds_left(&schedule))) : longest);
+        if (is_requested || (has_begun && seconds_left(&schedule) <= 0))
+            take_checkpoint(&schedule, is_requested);
     }
     return unused;
 }
