@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "analysis/call_paths.h"
+#include "analysis/causes/blame.h"
 #include "analysis/causes/causes.h"
 #include "analysis/clock/ordering.h"
 #include "analysis/parallel/pool.h"
@@ -88,9 +89,11 @@ static void find_waits(struct run *run)
     struct worker *after_replay = memcpy(reallocate(NULL, size), analysis->workers, size);
     for_each_timeline (timeline, analysis)
         timeline->replay_note_count = (uint32_t)arrlenu(timeline->notes);
+    dependencies_start(analysis);
     run->summary.violations = run->summary.remaining_violations = match_everything(run);
     if (run->summary.violations > 0 && analysis->options->time_correction) {
         forget_waits(analysis);
+        dependencies_free(analysis);
         struct mail orderings = mail_open(analysis);
         analysis->orderings = &orderings;
         match_everything(run);
@@ -98,6 +101,7 @@ static void find_waits(struct run *run)
         forget_waits(analysis);
         run->summary.largest_correction = correct_clocks(analysis, &orderings);
         mail_close(&orderings);
+        dependencies_start(analysis);
         memcpy(analysis->workers, after_replay, size);
         run->summary.remaining_violations = match_everything(run);
     }
@@ -200,6 +204,8 @@ void analysis_free(struct analysis *analysis)
 {
     if (!analysis)
         return;
+    dependencies_free(analysis);
+    blames_free(analysis);
     if (analysis->pool)
         pool_stop(analysis);
     call_tree_free(&analysis->tree);

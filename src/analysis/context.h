@@ -44,6 +44,10 @@ struct analysis {
     unsigned worker_count;
     struct pool *pool;
     struct mail *orderings; /* NULL unless the order of events is being collected, to correct the clocks */
+
+    /* NULL unless details are kept. */
+    struct dependencies *dependencies;
+    struct blames *blames; /* by worker */
 };
 
 static inline bool is_local(const struct analysis *analysis, uint32_t location)

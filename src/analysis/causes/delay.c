@@ -3,6 +3,7 @@
  * waits have passed back to them. */
 #include <string.h>
 
+#include "analysis/causes/blame.h"
 #include "analysis/causes/causes.h"
 #include "analysis/causes/work_profile.h"
 #include "analysis/parallel/pool.h"
@@ -116,10 +117,11 @@ static void charge(struct timeline *timeline, enum analysis_metric metric, const
         row[profile->paths[i]] += factor * (double)profile->ticks[profile->paths[i]];
 }
 
-static void settle_claim(struct charging *charging, struct scratch *scratch, struct timeline *timeline,
+static void settle_claim(struct charging *charging, const struct worker *worker, struct timeline *timeline,
                          struct claim *claim, const struct statement *statement)
 {
     struct ledger *ledger = ledger_of(&charging->ledgers, timeline->location);
+    struct scratch *scratch = scratch_of(charging, worker);
     measure_work(&scratch->profile, timeline, &ledger->checkpoints, &claim->interval, claim->call);
     uint64_t excess_work = subtract_waiter(scratch, timeline, statement);
     if (charging->is_long_term) {
@@ -134,6 +136,8 @@ static void settle_claim(struct charging *charging, struct scratch *scratch, str
         return;
     claim->scale = (double)statement->duration / (double)(excess_work + waiting);
     charge(timeline, short_term_cost(delay_kind_of(claim->metric)), &scratch->profile, claim_share(claim));
+    if (worker->analysis->blames)
+        add_blame(worker, timeline, claim, &scratch->profile, claim_share(claim));
     if (waiting > 0) {
         struct acknowledgement acknowledgement = {claim_share(claim) * (double)waiting, claim->wait,
                                                   (uint32_t)(claim - ledger->claims)};
@@ -154,7 +158,7 @@ static void settle_claims(struct worker *worker, struct timeline *timeline, void
             const struct statement *statement = (const void *)at;
             while (claim->wait != statement->wait)
                 claim++;
-            settle_claim(charging, scratch_of(charging, worker), timeline, claim, statement);
+            settle_claim(charging, worker, timeline, claim, statement);
         }
     }
     mail_discard(&charging->ledgers.mail, timeline);
@@ -260,6 +264,8 @@ void find_root_causes(struct analysis *analysis)
                               MAX_WAVES - 1);
     for (unsigned i = 0; i < analysis->worker_count; i++)
         charging.scratches[i].waiter_ticks = allocate(arrlenu(analysis->tree.paths) + 1, sizeof(int64_t));
+    if (analysis->options->keeps_details)
+        analysis->blames = allocate(analysis->worker_count, sizeof *analysis->blames);
 
     file_claims(&charging.ledgers);
     charge_in_waves(&charging);

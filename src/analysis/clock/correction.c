@@ -50,8 +50,7 @@ static void build_graph(struct worker *worker, struct timeline *timeline, void *
                arrlenu(parcel->bytes));
         arrfree(parcel->bytes);
     }
-    uint32_t first_hub = 2 * (uint32_t)arrlenu(timeline->calls);
-    graph->node_count = first_hub + timeline->hub_count;
+    graph->node_count = first_hub(timeline) + timeline->hub_count;
     sort_by_first_field(graph->orderings, arrlenu(graph->orderings), sizeof *graph->orderings, graph->node_count);
     graph->pending = allocate(graph->node_count, sizeof *graph->pending);
     correction->shifts[index] = allocate(graph->node_count, sizeof **correction->shifts);
@@ -198,7 +197,7 @@ static bool pass_forwards(struct correction *correction)
     count_causes(correction);
     for_each_timeline (timeline, correction->analysis) {
         const struct clock_graph *graph = graph_of(correction, timeline->location);
-        for (uint32_t hub = 2 * (uint32_t)arrlenu(timeline->calls); hub < graph->node_count; hub++)
+        for (uint32_t hub = first_hub(timeline); hub < graph->node_count; hub++)
             if (graph->pending[hub] == 0)
                 place_hub(correction, timeline->location, hub);
         run_forwards(correction, timeline);

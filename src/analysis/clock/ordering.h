@@ -1,6 +1,7 @@
 /* The clock condition: what causes something else must not have a later timestamp. */
 #pragma once
 
+#include "analysis/forecast/dependencies.h"
 #include "analysis/parallel/mail.h"
 
 /* A correction moves all events at the start of a call by one amount, and all at its end by another. So a location
@@ -30,14 +31,24 @@ static inline struct moment call_end(uint32_t location, uint32_t call, uint64_t 
 /* A moment that stands between many causes and many effects. */
 static inline struct moment make_hub(const struct worker *worker, struct timeline *own, uint64_t time)
 {
-    uint32_t hub = worker->analysis->orderings ? own->hub_count++ : 0;
-    return (struct moment){own->location, 2 * (uint32_t)arrlenu(own->calls) + hub, time};
+    uint32_t hub = worker->analysis->orderings || worker->analysis->dependencies ? own->hub_count++ : 0;
+    return (struct moment){own->location, first_hub(own) + hub, time};
 }
 
-/* Collects the ordering if that is being done. `own` is the location of the running task. */
+/* For forecasts only. `own` is the location of the running task. */
+static inline void keep_dependency(struct worker *worker, const struct timeline *own, struct moment cause,
+                                   struct moment effect)
+{
+    if (unlikely(worker->analysis->dependencies))
+        arrput(worker->analysis->dependencies->of_location[own->location],
+               ((struct dependency){effect.node, effect.location, cause.node, cause.location}));
+}
+
+/* Collects the ordering too, if that is being done. */
 static inline void keep_order(struct worker *worker, const struct timeline *own, struct moment cause,
                               struct moment effect)
 {
+    keep_dependency(worker, own, cause, effect);
     if (unlikely(worker->analysis->orderings)) {
         struct ordering ordering = {cause.node, effect.location, effect.node, (int64_t)(cause.time - effect.time)};
         POST(worker->analysis->orderings, own, cause.location, ordering);

@@ -181,12 +181,13 @@ static void order_flow(struct worker *worker, struct timeline *coordinator, cons
         if (is_source(operation, i))
             latest = maximum(latest, operation->members[i]->begin);
     struct moment hub = make_hub(worker, coordinator, latest);
+    __auto_type order = operation->pattern < PATTERN_SCAN ? require_order : keep_dependency;
     for (uint32_t i = flow.from.first; i < flow.from.end; i++)
         if (is_source(operation, i))
-            require_order(worker, coordinator, begin_of(operation->members[i]), hub);
+            order(worker, coordinator, begin_of(operation->members[i]), hub);
     for (uint32_t i = flow.to.first; i < flow.to.end; i++)
         if (is_target(operation, i))
-            require_order(worker, coordinator, hub, end_of(operation->members[i]));
+            order(worker, coordinator, hub, end_of(operation->members[i]));
 }
 
 static void order_scan(struct worker *worker, struct timeline *coordinator, const struct operation *operation)
@@ -208,8 +209,9 @@ void order_operation(struct worker *worker, struct timeline *coordinator, const 
 {
     struct flow flows[2];
     size_t flow_count = list_flows(operation, flows);
+    bool meets_in_forecast = operation->is_meeting && worker->analysis->dependencies;
     if (operation->pattern == PATTERN_SCAN)
         order_scan(worker, coordinator, operation);
-    for (size_t i = 0; i < flow_count && operation->pattern < PATTERN_SCAN; i++)
+    for (size_t i = 0; i < flow_count && (operation->pattern < PATTERN_SCAN || meets_in_forecast); i++)
         order_flow(worker, coordinator, operation, flows[i]);
 }
