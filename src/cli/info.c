@@ -22,8 +22,8 @@ static const char usage[] = "Usage: scorep-info TOPIC [OPTION]\n"
                             "  libwrap-summary, ldaudit  empty, since there are no library wrappers or auditors\n";
 
 static const char *const type_names[] = {
-    [SETTING_BOOLEAN] = "Boolean", [SETTING_TEXT] = "String",   [SETTING_NUMBER] = "Number", [SETTING_SIZE] = "Size",
-    [SETTING_SECONDS] = "Seconds", [SETTING_CHOICE] = "Option", [SETTING_SET] = "Set",
+    [SETTING_BOOLEAN] = "Boolean", [SETTING_TEXT] = "String",     [SETTING_NUMBER] = "Number", [SETTING_SIZE] = "Size",
+    [SETTING_SECONDS] = "Seconds", [SETTING_PERCENT] = "Percent", [SETTING_CHOICE] = "Option", [SETTING_SET] = "Set",
 };
 
 static const char *const effect_names[] = {

@@ -73,6 +73,10 @@ const struct setting setting_table[] = {
      "Create the experiment directory even if nothing is recorded"},
     {"PARTITUR_CHECKPOINT", SETTING_SECONDS, FIELD(checkpoint_seconds), "auto",
      "Seconds between the checkpoints from which a killed run is recovered; 0 for never"},
+    {"PARTITUR_BUDGET", SETTING_PERCENT, FIELD(budget_percent), "0",
+     "The overhead to keep to, by dropping hot functions and condensing polls; 0 records everything"},
+    {"PARTITUR_TRACE_LIMIT", SETTING_SIZE, FIELD(trace_limit), "0",
+     "The size of one process's trace at which the whole trace ends; 0 for 1G under a budget, and else for none"},
     {"SCOREP_PROFILING_BASE_NAME", SETTING_TEXT, FIELD(profile_base_name), "profile",
      "The profile's name, before .cubex"},
     {"SCOREP_PROFILING_MAX_CALLPATH_DEPTH", SETTING_NUMBER, FIELD(max_call_path_depth), "0",
@@ -165,6 +169,7 @@ char *setting_accepted_values(const struct setting *setting)
         [SETTING_NUMBER] = "a whole number",
         [SETTING_SIZE] = "a whole number of bytes with an optional K, M or G, such as 16M",
         [SETTING_SECONDS] = "a number of seconds, such as 0.5, or auto",
+        [SETTING_PERCENT] = "a number from 0 to 100, such as 2.5",
         [SETTING_CHOICE] = "one of",
         [SETTING_SET] = "a comma-separated list (~name removes) of",
     };

@@ -3,13 +3,14 @@
 
 #include "base/compiler.h"
 
-/* A field is a bool, a const char * for a text, a double for seconds, and otherwise a uint64_t. */
+/* A field is a bool, a const char * for a text, a double for seconds or percent, and otherwise a uint64_t. */
 enum setting_type {
     SETTING_BOOLEAN,
     SETTING_TEXT,
     SETTING_NUMBER,
     SETTING_SIZE,
     SETTING_SECONDS,
+    SETTING_PERCENT,
     SETTING_CHOICE,
     SETTING_SET,
 };

@@ -71,17 +71,30 @@ static bool parse_size(const char *text, uint64_t *value)
     return is_blank(rest + (toupper((unsigned char)*rest) == 'B'));
 }
 
+/* Returns the first character after the number, or NULL. */
+static const char *parse_decimal(const char *text, double *value)
+{
+    char *end;
+    locale_t with_decimal_point = newlocale(LC_ALL_MASK, "C", NULL);
+    *value = strtod_l(text, &end, with_decimal_point);
+    freelocale(with_decimal_point);
+    return end != text && end == text + strspn(text, "0123456789.") && isfinite(*value) ? end : NULL;
+}
+
 static bool parse_seconds(const char *text, double *value)
 {
     static const struct setting_word automatic[] = {{"auto"}, {0}};
     *value = AUTOMATIC_SECONDS;
     if (find_only_word(automatic, text))
         return true;
-    char *end;
-    locale_t with_decimal_point = newlocale(LC_ALL_MASK, "C", NULL);
-    *value = strtod_l(text, &end, with_decimal_point);
-    freelocale(with_decimal_point);
-    return end != text && end == text + strspn(text, "0123456789.") && is_blank(end) && isfinite(*value);
+    const char *end = parse_decimal(text, value);
+    return end && is_blank(end);
+}
+
+static bool parse_percent(const char *text, double *value)
+{
+    const char *end = parse_decimal(text, value);
+    return end && is_blank(end + (*end == '%')) && *value <= 100;
 }
 
 static bool parse_set(const char *text, const struct setting_word *words, uint64_t *value)
@@ -118,6 +131,8 @@ static bool parse(const struct setting *setting, const char *text, void *field)
         return parse_size(start, field);
     case SETTING_SECONDS:
         return parse_seconds(start, field);
+    case SETTING_PERCENT:
+        return parse_percent(start, field);
     case SETTING_CHOICE: {
         const struct setting_word *word = find_only_word(setting->words, start);
         *(uint64_t *)field = word ? word->value : 0;
@@ -214,7 +229,7 @@ static void write_value(const struct setting *setting, const void *field, FILE *
         write_size(*(const uint64_t *)field, stream);
     else if (setting->type == SETTING_SECONDS && *(const double *)field < 0)
         fputs("auto", stream);
-    else if (setting->type == SETTING_SECONDS)
+    else if (setting->type == SETTING_SECONDS || setting->type == SETTING_PERCENT)
         fprintf(stream, "%.12g", *(const double *)field);
     else
         write_words(setting, *(const uint64_t *)field, stream);

@@ -51,6 +51,8 @@ struct settings {
     const char *selective_file;
     bool user_topologies, mpi_topologies;
     double checkpoint_seconds; /* 0 for never, or AUTOMATIC_SECONDS */
+    double budget_percent;     /* 0 for none */
+    uint64_t trace_limit;
     struct counter_settings papi, perf, rusage;
     struct plugin_settings metric_plugins, substrate_plugins;
     bool memory_recording, mpi_memory_recording, posix_io;
