@@ -4,7 +4,7 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "base/memory.h"
+#include "base/containers.h"
 #include "base/patterns.h"
 #include "report/page/web_files.h"
 
@@ -97,6 +97,12 @@ size_t document_add_json(struct document *document, const char *name, json_t *va
     free(text);
     json_decref(value);
     return size;
+}
+
+void append_bytes(uint8_t **array, const void *bytes, size_t size)
+{
+    if (size)
+        memcpy(arraddnptr(*array, size), bytes, size);
 }
 
 void document_note_omission(struct document *document, const char *view, const char *format, ...)

@@ -27,5 +27,8 @@ void document_discard(struct document *document);
 size_t document_add_bytes(struct document *document, const char *name, const void *bytes, size_t size);
 size_t document_add_json(struct document *document, const char *name, json_t *value);
 
+/* Extends a growable array, for making a block. */
+void append_bytes(uint8_t **array, const void *bytes, size_t size);
+
 /* A sentence on what was rounded or left out to fit. The overview lists all, and the view with this id its own. */
 void document_note_omission(struct document *document, const char *view, const char *format, ...) PRINTF_LIKE(3);

@@ -2,7 +2,8 @@
 
 #include "base/memory.h"
 #include "base/printable.h"
-#include "report/page/document.h"
+#include "report/page/excerpts.h"
+#include "report/page/trees.h"
 
 bool page_write(const struct report *report, const char *path, struct error *error)
 {
@@ -12,5 +13,12 @@ bool page_write(const struct report *report, const char *path, struct error *err
     char *title = printable_copy(report->title);
     document_add_json(&document, "page", json_pack("{s:s}", "title", title));
     free(title);
+    if (report->diagnosis)
+        document_add_json(&document, "diagnosis", json_incref(report->diagnosis));
+    add_excerpts(&document, report);
+    if (!add_trees(&document, report, error)) {
+        document_discard(&document);
+        return false;
+    }
     return document_commit(&document, error);
 }

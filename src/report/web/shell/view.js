@@ -18,4 +18,10 @@
  * @typedef {() => void | Promise<void>} Show
  */
 
-export {};
+/**
+ * Whether this page has the view, for those that link to it.
+ * @param {string} id
+ */
+export function hasView(id) {
+    return document.getElementById(`tab-${id}`) !== null;
+}

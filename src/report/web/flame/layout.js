@@ -1,0 +1,49 @@
+// Where the frames of a flame graph lie. Callees are below their caller, the largest first.
+
+import { NONE } from "partitur/profile/forest.js";
+
+/**
+ * @import { Forest } from "partitur/profile/forest.js"
+ * @typedef {{node: number, left: number, width: number}} Frame
+ */
+
+const NARROWEST_FRAME = 0.5;
+
+/**
+ * The frames of each depth, from left to right. The callers of `zoomed` span the whole width.
+ * @param {Forest} forest
+ * @param {Float64Array} whole By node, with callees.
+ * @param {number} zoomed Or NONE.
+ * @param {number} width
+ */
+export function layOut(forest, whole, zoomed, width) {
+    /** @type {Frame[][]} */
+    const levels = [];
+    for (let node = zoomed; node !== NONE; node = forest.parents[node]) levels.push([{ node, left: 0, width }]);
+    levels.reverse();
+    let callers = [{ node: zoomed, left: 0, width }];
+    for (;;) {
+        callers = callers.flatMap((caller) => layOutCallees(forest, whole, caller));
+        if (callers.length === 0) return levels;
+        levels.push(callers);
+    }
+}
+
+/**
+ * @param {Forest} forest
+ * @param {Float64Array} whole
+ * @param {Frame} caller
+ */
+function layOutCallees(forest, whole, caller) {
+    const callees = forest.childrenOf(caller.node);
+    // Counters can make callees larger than their caller.
+    const sum = callees.reduce((total, node) => total + Math.max(whole[node], 0), 0);
+    const scale = caller.width / Math.max(sum, caller.node === NONE ? 0 : whole[caller.node]);
+    const shown = callees.filter((node) => whole[node] * scale >= NARROWEST_FRAME).sort((a, b) => whole[b] - whole[a]);
+    let { left } = caller;
+    return Array.from(shown, (node) => {
+        const frame = { node, left, width: whole[node] * scale };
+        left += frame.width;
+        return frame;
+    });
+}
