@@ -52,6 +52,8 @@ enum delay_kind {
       "A blocking probe waits for the send to start")                                                                 \
     X(POLLING_WAIT, NONE, SECONDS, "mpi_polling_wait", "MPI Wait by Polling",                                         \
       "In tests and probes that fail because the partner has not started")                                            \
+    X(RMA_POLLING_WAIT, NONE, SECONDS, "mpi_rma_polling_wait", "MPI Wait by Polling (One-sided)",                     \
+      "In tests of a window whose origins have not completed")                                                        \
     X(BARRIER_WAIT, NONE, SECONDS, "mpi_barrier_wait", "MPI Wait at Barrier", "Waiting for the last rank to enter")   \
     X(BARRIER_COMPLETION, NONE, SECONDS, "mpi_barrier_completion", "MPI Barrier Completion",                          \
       "In a barrier after the first rank has left")                                                                   \
@@ -102,6 +104,8 @@ enum delay_kind {
     X(OMP_EXPLICIT_BARRIER_WAIT, NONE, SECONDS, "omp_ebarrier_wait", "OpenMP Wait at Explicit Barrier",               \
       "Waiting for the last thread")                                                                                  \
     X(OMP_IMPLICIT_BARRIER_WAIT, NONE, SECONDS, "omp_ibarrier_wait", "OpenMP Wait at Implicit Barrier",               \
+      "Waiting for the last thread")                                                                                  \
+    X(OMP_UNCLASSIFIED_BARRIER_WAIT, NONE, SECONDS, "omp_barrier_wait", "OpenMP Wait at Barrier of Unknown Kind",     \
       "Waiting for the last thread")                                                                                  \
     X(OMP_LOCK_CONTENTION, NONE, SECONDS, "omp_lock_contention_api", "OpenMP Lock API Contention",                    \
       "Another thread holds the lock")                                                                                \

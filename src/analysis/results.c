@@ -6,6 +6,7 @@
 
 #include "analysis/parallel/pool.h"
 #include "analysis/sorting.h"
+#include "base/patterns.h"
 #include "transport/reduction.h"
 #include "transport/shared_profile.h"
 
@@ -42,10 +43,27 @@ static void include_callees(const struct timeline *timeline, double *values)
             values[timeline->tree.paths[path].parent] += values[path];
 }
 
+/* For waiting that is found like that of `from`, but has another place in the hierarchy. */
+static void split_metric(const struct analysis *analysis, struct timeline *timeline, enum analysis_metric from,
+                         const char *region_pattern, enum analysis_metric to)
+{
+    double *row = find_row(timeline, from);
+    for (uint32_t path = 0; path < arrlenu(row); path++) {
+        if (row[path] != 0 &&
+            MATCHES(analysis->trace.definitions.regions[timeline->tree.paths[path].region].name, region_pattern)) {
+            add_value(timeline, to, path, row[path]);
+            row[path] = 0;
+        }
+    }
+}
+
 static void finish_values(struct worker *worker, struct timeline *timeline, void *context)
 {
     (void)context;
     const struct analysis *analysis = worker->analysis;
+    split_metric(analysis, timeline, METRIC_POLLING_WAIT, "MPI_Win_*", METRIC_RMA_POLLING_WAIT);
+    split_metric(analysis, timeline, METRIC_OMP_EXPLICIT_BARRIER_WAIT, "*" UNCLASSIFIED_BARRIER_WORDS "*",
+                 METRIC_OMP_UNCLASSIFIED_BARRIER_WAIT);
     uint32_t root = timeline->paths[ROOT_PATH].global_id;
     bool has_program =
         root != NO_ID && analysis->tree.paths[root].region != analysis->artificial[ARTIFICIAL_UNINSTRUMENTED];

@@ -14,7 +14,7 @@ WAIT_METRICS = """mpi_finalize_wait mpi_latesender mpi_latereceiver mpi_probe_wa
     mpi_rma_wait_at_fence mpi_rma_sync_late_post mpi_rma_comm_late_post mpi_rma_sync_lock_competition
     mpi_rma_comm_lock_competition mpi_rma_sync_wait_for_progress mpi_rma_comm_wait_for_progress omp_ebarrier_wait
     omp_ibarrier_wait omp_lock_contention_api omp_lock_contention_critical pthread_lock_contention_mutex_lock
-    pthread_lock_contention_conditional pthread_join_wait""".split()
+    pthread_lock_contention_conditional pthread_join_wait mpi_rma_polling_wait omp_barrier_wait""".split()
 
 
 class Analysis:

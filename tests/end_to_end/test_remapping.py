@@ -32,6 +32,14 @@ int main(void) {
     else MPI_Irecv(&value, 1, MPI_INT, 1, 0, MPI_COMM_WORLD, &request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     MPI_Allreduce(&rank, &value, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+    MPI_Win window;
+    MPI_Group world, other;
+    MPI_Comm_group(MPI_COMM_WORLD, &world);
+    MPI_Group_excl(world, 1, &rank, &other);
+    MPI_Win_create(0, 0, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &window);
+    if (rank) { work(50); MPI_Win_start(other, 0, window); MPI_Win_complete(window); }
+    else for (MPI_Win_post(other, 0, window), value = 0; !value;) MPI_Win_test(window, &value);
+    MPI_Win_free(&window);
     return MPI_Finalize();
 }"""
 
@@ -44,13 +52,16 @@ def examine(command):
     run("square -s experiment")
 
 
-@pytest.fixture
-def hybrid():
+def examine_hybrid(has_source=True):
+    """Without its source, the kind of its barrier is unknown."""
     build("mpicc", write("hybrid.c", HYBRID), "-fopenmp")
+    if not has_source:
+        Path("hybrid.c").unlink()
     examine("mpirun -np 2 ./app")
 
 
-def test_files_carry_their_recipe(hybrid):
+def test_files_carry_their_recipe():
+    examine_hybrid()
     for measured, processed, command in STAGES:
         recipe = Path(run(f"{command} --remap-specfile").stdout.strip()).read_text()
         assert Cubex(f"experiment/{measured}.cubex").members["remapping.spec"].decode().rstrip() == recipe.rstrip()
@@ -73,12 +84,17 @@ def own_values(profile, name):
 
 @needs_shared
 @pytest.mark.skipif(not shutil.which("cube_remap2"), reason="cube_remap2 is not on PATH")
-def test_cube_finds_the_same_values(hybrid):
+@pytest.mark.parametrize("has_source", [True, False])
+def test_cube_finds_the_same_values(has_source):
+    examine_hybrid(has_source)
     read_compressed = runpy.run_path(str(SHARED / "tools/cubex.py"))["Cube"]
     for measured, processed, _ in STAGES:
         run(f"cube_remap2 -d -s -o remapped.cubex experiment/{measured}.cubex")
         ours, theirs = read_compressed(f"experiment/{processed}.cubex"), read_compressed("remapped.cubex")
-        assert sum(ours.values("omp_ebarrier").values()) > 0 and sum(ours.values("imbalance").values()) > 0
+        present = ["imbalance", "omp_ebarrier" if has_source else "omp_barrier"]
+        if measured == "scout":
+            present += [present[1] + "_wait", "mpi_rma_polling_wait"]
+        assert all(sum(ours.values(name).values()) > 0 for name in present)
         for name in ours.metrics:
             expected, found = ours.values(name), theirs.values(name)
             assert all(abs(expected[key] - found[key]) < 1e-8 for key in {*expected, *found}), name
