@@ -151,3 +151,44 @@ def test_mistakes_name_the_original():
     assert "\nwrong.c:3:1: error" in run("scorep --pomp gcc -c wrong.c", status=1).stderr
     assert "open.c:2" in run("scorep --pomp gcc -c open.c", status=1).stderr
     assert not list(Path("tmp").iterdir())
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang++ -x c++"])
+def test_directives_in_headers(compiler):
+    Path("api").mkdir()
+    write("api/outer.h", '#pragma once\n#include "inner.h" /* a comment\n*/\n#include "outer.h"\n')
+    write("api/value.h", "#define VALUE 0\n")
+    write("api/inner.h", """#ifndef INNER
+        #define INNER
+        #include "value.h"
+        static inline int inner(void) {
+        #pragma pomp inst begin(inside)
+            puts(__FILE__);
+        #pragma pomp inst end(inside)
+            return VALUE;
+        }
+        #endif""")
+    source = write("my src/a.c", """#include <stdio.h>
+        #include <api/outer.h>
+        #include "../api/inner.h"
+        int main(void) { return inner() + inner(); }""")
+    build(f"--pomp {compiler} -Wall -Werror -I . -MMD -MP", source)
+    profile = measure()
+    assert [count for path, count in visits(profile).items() if path.endswith("/inside")] == [2]
+    assert places(profile, "inside") == [(str(Path("api/inner.h").resolve()), 5)]
+    assert Path(run("./app").stdout.splitlines()[0]).samefile("api/inner.h")
+    rules = Path("app.d").read_text()
+    assert all(f"api/{name}.h" in rules for name in ("outer", "inner", "value")) and "partitur-" not in rules
+
+
+@pytest.mark.parametrize("name, line", [("a.f", "      include 'step.inc'"), ("a.f90", "INCLUDE 'step.inc' ! twice"),
+                                        ("a.F90", '#include "step.inc"')])
+def test_directives_in_fortran_includes(name, line):
+    write("my src/step.inc", "!POMP$ INST BEGIN(step)\n      n = n + 1\n!POMP$ INST END(step)\n")
+    build("--pomp gfortran", write(f"my src/{name}", f"""      program trial
+      implicit none
+      integer n
+      n = 0\n{line}\n{line}
+      print '(i1)', n
+      end\n"""))
+    assert visits(measure())["trial/step"] == 2 and run("./app").stdout == "2\n"

@@ -1,26 +1,26 @@
-/* Has OPARI2 turn the POMP directives of a source file into calls, and nothing else. */
+/* Has OPARI2 turn the POMP directives of a source file, and of those that it includes, into calls, and nothing else. */
 #pragma once
 
 #include "base/error.h"
-#include "cli/instrument/build_command.h"
+#include "cli/instrument/pomp_files.h"
 #include "cli/instrument/runner.h"
 
 struct pomp_source {
     const char *original;
     const char *folder; /* temporary */
     char *path;         /* of the result, in that folder and with the original's name */
-    char *stand_in;     /* the quoted name that OPARI2 sees, which must have no blank */
+    struct pomp_files tree;
     bool is_fortran, is_fixed_form;
 };
 
 /* A quick look, which spares most files the detour. */
-bool may_have_pomp_directives(const char *path);
+bool may_have_pomp_directives(const struct build_command *command, const struct input *input);
 
 struct pomp_source describe_pomp_source(const struct build_command *command, const struct input *input,
                                         const char *folder);
 
 /* Returns an exit status. Sets the error unless OPARI2 has explained the failure. */
-int rewrite_pomp_source(const struct pomp_source *source, const char *opari_options, const struct runner *runner,
+int rewrite_pomp_source(struct pomp_source *source, const char *opari_options, const struct runner *runner,
                         struct error *error);
 
 /* Flags that go before the user's, so that the result finds the files that the original would. */

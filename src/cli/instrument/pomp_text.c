@@ -87,3 +87,9 @@ void hide_from_opari(char *text, bool is_fortran)
     if (!is_fortran)
         hide_modern_literals(text);
 }
+
+char *after_byte_order_mark(char *text)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+    return strncmp(text, mark, strlen(mark)) == 0 ? text + strlen(mark) : text;
+}

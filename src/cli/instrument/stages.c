@@ -27,8 +27,7 @@ static bool is_filtered(const struct build *build)
 
 static bool is_rewritten(const struct build *build, const struct input *input)
 {
-    return build->wanted.with_pomp && input->is_source &&
-           may_have_pomp_directives(build->command.expanded[input->index]);
+    return build->wanted.with_pomp && input->is_source && may_have_pomp_directives(&build->command, input);
 }
 
 bool needs_stages(const struct build *build)
