@@ -1,11 +1,8 @@
-/* Handles of definitions, for programs and plug-ins. */
+/* Handles of definitions, for plug-ins. */
 #ifndef SCOREP_PUBLIC_HANDLES_H
 #define SCOREP_PUBLIC_HANDLES_H
 
-#include <stdint.h>
-
-typedef uint32_t SCOREP_Allocator_MovableMemory;
-typedef SCOREP_Allocator_MovableMemory SCOREP_AnyHandle;
+#include <scorep/SCOREP_PublicTypes.h>
 
 typedef SCOREP_AnyHandle SCOREP_CallingContextHandle;
 typedef SCOREP_AnyHandle SCOREP_CartesianCoordsHandle;
@@ -19,25 +16,13 @@ typedef SCOREP_AnyHandle SCOREP_IoHandleHandle;
 typedef SCOREP_AnyHandle SCOREP_LocationHandle;
 typedef SCOREP_AnyHandle SCOREP_LocationGroupHandle;
 typedef SCOREP_AnyHandle SCOREP_LocationPropertyHandle;
-typedef SCOREP_AnyHandle SCOREP_MetricHandle;
-typedef SCOREP_AnyHandle SCOREP_ParadigmHandle;
 typedef SCOREP_AnyHandle SCOREP_ParameterHandle;
-typedef SCOREP_AnyHandle SCOREP_RegionHandle;
 typedef SCOREP_AnyHandle SCOREP_RmaWindowHandle;
-typedef SCOREP_AnyHandle SCOREP_SamplingSetHandle;
 typedef SCOREP_AnyHandle SCOREP_SamplingSetRecorderHandle;
 typedef SCOREP_AnyHandle SCOREP_SourceCodeLocationHandle;
-typedef SCOREP_AnyHandle SCOREP_SourceFileHandle;
 typedef SCOREP_AnyHandle SCOREP_StringHandle;
 typedef SCOREP_AnyHandle SCOREP_SystemTreeNodeHandle;
 typedef SCOREP_AnyHandle SCOREP_SystemTreeNodePropertyHandle;
-
-#define SCOREP_MOVABLE_NULL 0
-#define SCOREP_INVALID_METRIC SCOREP_MOVABLE_NULL
-#define SCOREP_INVALID_PARADIGM SCOREP_MOVABLE_NULL
-#define SCOREP_INVALID_REGION SCOREP_MOVABLE_NULL
-#define SCOREP_INVALID_SAMPLING_SET SCOREP_MOVABLE_NULL
-#define SCOREP_INVALID_SOURCE_FILE SCOREP_MOVABLE_NULL
 
 typedef enum SCOREP_HandleType {
     SCOREP_HANDLE_TYPE_ANY,

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include <scorep/SCOREP_PublicHandles.h>
+#include <scorep/SCOREP_PublicTypes.h>
 
 typedef struct SCOREP_User_Region *SCOREP_User_RegionHandle;
 typedef struct SCOREP_User_Topology *SCOREP_User_CartesianTopologyHandle;

@@ -11,6 +11,7 @@ from measuring import TRACING, build, measure, visits, write
 from trace_reader import Trace
 
 STEPS = {"SCOREP_METRIC_PLUGINS": "steps", "SCOREP_METRIC_STEPS": "*"}
+GROWING_STEPS = {**STEPS, "SCOREP_METRIC_STEPS": "steps"}
 HAS_PAPI = Path("/usr/include/sde_lib.h").exists()
 
 
@@ -98,8 +99,9 @@ def test_values_reach_the_profile_the_trace_and_the_analysis(program):
     assert Cubex("experiment/summary.cubex").values("steps", thread=0) == main_thread
 
 
-def test_tasks_and_workers_count_once(program):
-    steps = measure([program, "teams"], **STEPS).values("steps")
+@pytest.mark.parametrize("settings", [STEPS, GROWING_STEPS, {**GROWING_STEPS, "SCOREP_METRIC_RUSAGE": "ru_minflt"}])
+def test_tasks_and_workers_count_once(program, settings):
+    steps = measure([program, "teams"], **settings).values("steps")
     assert sum(by_last_name(steps, "step")) == 60
     assert sorted(count for path, count in steps.items() if path.startswith("TASKS/")) == [1200, 6000]
     assert sum(steps.values()) == 7260
@@ -151,8 +153,13 @@ def test_static_program():
     assert Cubex("experiment/profile.cubex").values("ru_maxrss")["main"] > 0
 
 
-def test_counters_leave_registers_alone():
-    build("gcc -O2", "registers.c")
+@pytest.mark.parametrize("feature, size", [("sse2", 16), ("avx", 32), ("avx512f", 64)])
+def test_counters_leave_registers_alone(feature, size):
+    if feature not in Path("/proc/cpuinfo").read_text().split():
+        pytest.skip(f"this processor has no {feature}")
+    build(f"gcc -O2 -m{feature} -DVECTOR_BYTES={size}", "registers.c")
     plain = run("./app").stdout
     assert run("./app", SCOREP_METRIC_RUSAGE="ru_utime,ru_minflt", SCOREP_METRIC_PERF="faults").stdout == plain
     assert run("./app", SCOREP_METRIC_RUSAGE="all", **STEPS).stdout == plain
+    for kind in 0, 1:
+        assert run("./app", **GROWING_STEPS, KIND=kind).stdout == plain

@@ -127,3 +127,24 @@ def test_mpi_keeps_its_own_calls_out():
     assert {path for path in visits(profile) if "MPI_" not in path.split("/")[-1]} == {
         "main", "main/puts", "main/malloc"}
     assert len(Trace("experiment").definitions["LOCATION"]) == 2
+
+
+def test_unlocked_calls_and_children():
+    build("gcc", write("app.c", """#include <fcntl.h>
+        #include <stdio.h>
+        #include <sys/wait.h>
+        #include <unistd.h>
+        void in_child(int file) { write(file, "child", 5); close(file); _exit(0); }
+        int main(void) {
+            int file = creat("data", 0600);
+            if (vfork() == 0)
+                in_child(file);
+            wait(0);
+            write(file, "own", 3);
+            putc_unlocked(getc_unlocked(fopen("data", "r")), stdout);
+        }"""))
+    profile = measure(**IO, **TRACING)
+    assert Path("data").read_text() == "childown" and "in_child" not in profile.regions
+    assert profile.values("io_bytes_written") == {"main/write": 3, "main/putc_unlocked": 1}
+    assert profile.values("io_bytes_read") == {"main/getc_unlocked": 1}
+    assert len(Trace("experiment").definitions["IO_HANDLE"]) == 3

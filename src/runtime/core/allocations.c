@@ -153,22 +153,61 @@ static void trace_change(struct recorder *recorder, const struct memory *memory,
     trace_metric(recorder, time, memory->peak_metric, VALUE_MAXIMUM, (union value){.real = (double)total});
 }
 
-void record_allocation(struct recorder *recorder, enum memory_kind kind, const void *address, uint64_t size,
-                       uint64_t time)
+static const struct allocation no_block;
+
+static uint64_t total_of(const struct memory *memory)
 {
-    struct memory *memory = &memories[kind];
+    return __atomic_load_n(&memory->total, __ATOMIC_RELAXED);
+}
+
+COLD static void forward_change(struct recorder *recorder, const struct memory *memory, struct allocation released,
+                                struct allocation added, uint64_t time)
+{
+    uint64_t sum = 0;
+    for (int kind = 0; kind < MEMORY_KIND_COUNT; kind++)
+        sum += total_of(&memories[kind]);
+    forward_memory_change(recorder, time, &released, &added, total_of(memory), sum);
+}
+
+ALWAYS_INLINE void count_allocation(struct recorder *recorder, struct memory *memory, const struct allocation *replaced,
+                                    const void *address, uint64_t size, uint64_t time)
+{
     struct node *node = recorder->top->node;
     /* The peak's id is the highest. */
     union value *peak = custom_value(recorder, node, memory->peak_metric);
     if (unlikely(!address || memory->peak_metric >= custom_value_count(node)))
         return;
     node->custom_values[allocated_metric].count += size;
-    uint64_t total =
-        remember(memory, (struct allocation){(uintptr_t)address, size, &node->custom_values[leaked_metric].count});
+    bool is_forwarded = unlikely(recorder->mode & MODE_FORWARDED);
+    struct allocation block = {(uintptr_t)address, size, &node->custom_values[leaked_metric].count,
+                               is_forwarded ? new_block_data() : NULL};
+    uint64_t total = remember(memory, block);
     if ((double)(int64_t)total > peak->real)
         peak->real = (double)(int64_t)total;
     if (is_tracing(recorder))
         trace_change(recorder, memory, allocated_metric, size, total, time);
+    if (is_forwarded)
+        forward_change(recorder, memory, *replaced, block, time);
+}
+
+ALWAYS_INLINE void count_release(struct recorder *recorder, const struct memory *memory, uint64_t size, uint64_t time)
+{
+    custom_value(recorder, recorder->top->node, released_metric)->count += size;
+    if (is_tracing(recorder))
+        trace_change(recorder, memory, released_metric, size, total_of(memory), time);
+}
+
+void record_allocation(struct recorder *recorder, enum memory_kind kind, const void *address, uint64_t size,
+                       uint64_t time)
+{
+    count_allocation(recorder, &memories[kind], &no_block, address, size, time);
+}
+
+void record_resizing(struct recorder *recorder, enum memory_kind kind, const struct allocation *old,
+                     const void *address, uint64_t size, uint64_t time)
+{
+    count_release(recorder, &memories[kind], old->size, time);
+    count_allocation(recorder, &memories[kind], old, address, size, time);
 }
 
 struct allocation forget_allocation(enum memory_kind kind, const void *address)
@@ -199,8 +238,7 @@ void record_release(struct recorder *recorder, enum memory_kind kind, struct all
 {
     if (!block.address)
         return;
-    custom_value(recorder, recorder->top->node, released_metric)->count += block.size;
-    if (is_tracing(recorder))
-        trace_change(recorder, &memories[kind], released_metric, block.size,
-                     __atomic_load_n(&memories[kind].total, __ATOMIC_RELAXED), time);
+    count_release(recorder, &memories[kind], block.size, time);
+    if (unlikely(recorder->mode & MODE_FORWARDED))
+        forward_change(recorder, &memories[kind], block, no_block, time);
 }

@@ -11,6 +11,7 @@ struct allocation {
     uintptr_t address; /* 0 for none */
     uint64_t size;
     uint64_t *leaked; /* the value of the call path that has allocated it */
+    void **substrate_data;
 };
 
 /* Defines the metrics, once. False if memory has run out. */
@@ -20,6 +21,10 @@ bool allocations_start(enum memory_kind kind) RUNTIME_API(allocations_start);
  * values would move. */
 void record_allocation(struct recorder *recorder, enum memory_kind kind, const void *address, uint64_t size,
                        uint64_t time) RUNTIME_API(record_allocation);
+
+/* The same for a call that has also released a block. */
+void record_resizing(struct recorder *recorder, enum memory_kind kind, const struct allocation *old,
+                     const void *address, uint64_t size, uint64_t time);
 
 /* Must come before the block is really freed, since another thread may get its address at once. Any thread may call
  * it, recording or not. */

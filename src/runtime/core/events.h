@@ -4,6 +4,7 @@
  * checks and rare cases, for everyone but the compiler's hooks. */
 #pragma once
 
+#include "format/otf2/archive_writer.h"
 #include "runtime/core/observers.h"
 
 ALWAYS_INLINE bool trace_has_room(const struct recorder *recorder, unsigned mode)
@@ -90,19 +91,45 @@ ALWAYS_INLINE bool is_tracing(const struct recorder *recorder)
     return recorder->mode & MODE_TRACE;
 }
 
-ALWAYS_INLINE void trace_event(struct recorder *recorder, uint64_t time, enum record record, const uint64_t *fields)
+/* Whether anyone takes the events beyond enter and leave. */
+ALWAYS_INLINE bool wants_records(const struct recorder *recorder)
 {
-    if (unlikely(!trace_has_room(recorder, MODE_TRACE)))
-        time = make_trace_room(recorder, time);
-    recorder->trace.next = encode_record(trace_begin_event(&recorder->trace, time), record, fields);
+    return recorder->mode & (MODE_TRACE | MODE_FORWARDED);
 }
 
-/* The fields follow the record's layout, and are evaluated only when tracing. */
-#define TRACE(recorder, time, record, ...)                                                                  \
-    do {                                                                                                    \
-        if (is_tracing(recorder))                                                                           \
-            trace_event(recorder, time, RECORD_##record, (const uint64_t[MAX_RECORD_FIELDS]){__VA_ARGS__}); \
+/* `file_offset` becomes an attribute unless it is negative. */
+ALWAYS_INLINE void trace_event(struct recorder *recorder, uint64_t time, enum record record, const uint64_t *fields,
+                               int64_t file_offset)
+{
+    if (unlikely(recorder->mode & MODE_FORWARDED)) {
+        /* The copy lets the fields stay in registers otherwise. */
+        forward_record(recorder, time, record,
+                       (uint64_t[MAX_RECORD_FIELDS]){fields[0], fields[1], fields[2], fields[3], fields[4], fields[5]});
+        if (!is_tracing(recorder))
+            return;
+    }
+    if (unlikely(!trace_has_room(recorder, MODE_TRACE)))
+        time = make_trace_room(recorder, time);
+    uint8_t *at = trace_begin_event(&recorder->trace, time);
+    if (file_offset >= 0)
+        at = encode_number_attribute(at, FILE_OFFSET_ATTRIBUTE, (uint64_t)file_offset);
+    recorder->trace.next = encode_record(at, record, fields);
+}
+
+/* The fields follow the record's layout, and are evaluated only if wanted. Further ones are for plug-ins. */
+#define TRACE(recorder, time, record, ...)                                                                      \
+    do {                                                                                                        \
+        if (wants_records(recorder))                                                                            \
+            trace_event(recorder, time, RECORD_##record, (const uint64_t[MAX_RECORD_FIELDS]){__VA_ARGS__}, -1); \
     } while (0)
+
+/* The caller checks wants_records. The offset is negative where the call has none. */
+ALWAYS_INLINE void trace_transfer(struct recorder *recorder, uint64_t time, uint32_t handle, unsigned mode,
+                                  unsigned flags, uint64_t bytes, uint64_t id, int64_t offset)
+{
+    trace_event(recorder, time, RECORD_IO_OPERATION_BEGIN,
+                (const uint64_t[]){handle, mode, flags, bytes, id, offset < 0 ? UINT64_MAX : (uint64_t)offset}, offset);
+}
 
 ALWAYS_INLINE void settle_frames(struct recorder *recorder, const uintptr_t *slot)
 {

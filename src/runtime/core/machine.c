@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* For machine_x86_64.S. */
-enum save_method { SAVE_BY_FXSAVE, SAVE_BY_XSAVE, SAVE_REGISTERS_IN_USE };
+enum save_method { SAVE_BY_FXSAVE, SAVE_BY_XSAVE, SAVE_REGISTERS_IN_USE, SAVE_ALL_YMM, SAVE_ALL_ZMM };
 uint8_t save_method __asm__("partitur_save_method");
 
 enum { XSAVE_LEAF = 0xd, TELLS_STATE_IN_USE = 1 << 2 };
@@ -15,8 +15,15 @@ void machine_start(void)
     __get_cpuid(1, &eax, &ebx, &ecx, &edx);
     if (!(ecx & bit_OSXSAVE))
         return;
+    __builtin_cpu_init();
     bool tells_use = __get_cpuid_count(XSAVE_LEAF, 1, &eax, &ebx, &ecx, &edx) && (eax & TELLS_STATE_IN_USE);
-    save_method = tells_use ? SAVE_REGISTERS_IN_USE : SAVE_BY_XSAVE;
+    /* On AMD's processors, asking which registers are in use takes longer than looking at them. */
+    if (!__builtin_cpu_supports("avx"))
+        save_method = SAVE_BY_XSAVE;
+    else if (__builtin_cpu_is("amd"))
+        save_method = __builtin_cpu_supports("avx512f") ? SAVE_ALL_ZMM : SAVE_ALL_YMM;
+    else
+        save_method = tells_use ? SAVE_REGISTERS_IN_USE : SAVE_BY_XSAVE;
 }
 
 /* For an instruction that ends in a 32-bit displacement. */

@@ -62,7 +62,8 @@ static const char *ensure_directory(struct error *error)
 /* Scalasca finds the program's region by joining the words of the ProgramBegin event, so both get the same ones. */
 static bool begin_recording(int argc, char **argv)
 {
-    uint32_t count = argc < MOST_WORDS ? (uint32_t)argc : MOST_WORDS, strings[MOST_WORDS];
+    uint32_t count = argc < MOST_WORDS ? (uint32_t)argc : MOST_WORDS;
+    uint32_t *strings = process.command_words = allocate(count, sizeof *strings);
     struct byte_writer command = {0};
     string_pool_id(&process.event_strings, "");
     for (uint32_t i = 0; i < count; i++) {
@@ -129,7 +130,8 @@ static bool prepare(struct error *error)
     gethostname(process.host, sizeof process.host - 1);
     process.mode = (settings->profiling ? MODE_PROFILE : 0) | (settings->tracing ? MODE_TRACE : 0) |
                    (clock_is_cycle_counter() ? 0 : MODE_SYSTEM_CLOCK);
-    process.mode |= observers_start() ? MODE_OBSERVED : 0;
+    process.mode |= observers_start();
+    process.wants_records = process.mode & (MODE_TRACE | MODE_FORWARDED);
     outputs = (struct outputs){settings->profiling, settings->tracing};
     if (settings->tracing) {
         trace_pool_start(settings->total_memory);

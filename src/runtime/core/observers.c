@@ -11,12 +11,16 @@ static const struct observer *const known[] = {&counter_observer, &substrate_obs
 static const struct observer *active[COUNT_OF(known)];
 static size_t active_count;
 
-bool observers_start(void)
+unsigned observers_start(void)
 {
-    for (size_t i = 0; i < COUNT_OF(known); i++)
-        if (known[i]->start())
+    unsigned mode = 0;
+    for (size_t i = 0; i < COUNT_OF(known); i++) {
+        unsigned needed = known[i]->start();
+        if (needed)
             active[active_count++] = known[i];
-    return active_count > 0;
+        mode |= needed;
+    }
+    return mode;
 }
 
 void observe_event(struct recorder *recorder, const struct node *node, bool enters, uint64_t time)

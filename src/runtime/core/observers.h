@@ -15,8 +15,8 @@ enum observed_stage {
 };
 
 struct observer {
-    /* Reads its settings; false if it has nothing to do. */
-    bool (*start)(void);
+    /* Reads its settings. Returns the bits of enum recording_mode that it needs; none if it has nothing to do. */
+    unsigned (*start)(void);
     /* With the recorder acquired, before its frames change and before the event's own record. */
     void (*event)(struct recorder *recorder, const struct node *node, bool enters, uint64_t time);
     /* What it calls is not recorded. */
@@ -26,12 +26,26 @@ struct observer {
 /* In the order in which they are told. */
 extern const struct observer counter_observer, substrate_observer;
 
-/* Whether there is any. */
-bool observers_start(void);
+/* Returns the bits of enum recording_mode that they need. */
+unsigned observers_start(void);
 
 void observe_event(struct recorder *recorder, const struct node *node, bool enters, uint64_t time)
     RUNTIME_API(observe_event);
 void observe_stage(enum observed_stage stage);
+
+/* For substrate plug-ins, with MODE_FORWARDED and the recorder acquired. */
+void forward_record(struct recorder *recorder, uint64_t time, enum record record, const uint64_t *fields)
+    RUNTIME_API(forward_record);
+void forward_metric(struct recorder *recorder, uint64_t time, uint32_t metric, enum value_type type, union value value);
+void forward_rewind(struct recorder *recorder, const struct measured_region *region, bool enters, bool discards);
+
+/* A block without an address stands for none. The sums are those afterwards. */
+struct allocation;
+void forward_memory_change(struct recorder *recorder, uint64_t time, const struct allocation *released,
+                           const struct allocation *added, uint64_t held_of_kind, uint64_t held_by_process);
+
+/* What the plug-ins keep with a block, until its release is forwarded. NULL if none cares, or memory has run out. */
+void **new_block_data(void);
 
 /* What the launcher's variables say, since MPI cannot be asked yet. True without a launcher. */
 bool is_first_process(void);

@@ -12,7 +12,9 @@
 
 extern struct measured_process {
     struct settings settings;
-    uint8_t mode; /* bits of enum recording_mode */
+    uint8_t mode;            /* bits of enum recording_mode */
+    bool wants_records;      /* beyond enter and leave, and so the definitions that they refer to */
+    uint32_t *command_words; /* ids in `event_strings` */
     struct transport transport;
     bool is_mpi_rank;
     char host[256];

@@ -6,7 +6,13 @@
 #include "runtime/core/nodes.h"
 #include "runtime/core/trace_buffer.h"
 
-enum recording_mode { MODE_PROFILE = 1, MODE_TRACE = 2, MODE_SYSTEM_CLOCK = 4, MODE_OBSERVED = 8 };
+enum recording_mode {
+    MODE_PROFILE = 1,
+    MODE_TRACE = 2,
+    MODE_SYSTEM_CLOCK = 4,
+    MODE_OBSERVED = 8,
+    MODE_FORWARDED = 16, /* substrate plug-ins get what a trace would hold */
+};
 
 enum recorder_state {
     RECORDER_FREE,

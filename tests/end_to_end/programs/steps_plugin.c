@@ -1,4 +1,5 @@
 /* The variables of counted.c, as a metric plug-in whose kind is in KIND, and as a software-defined event of PAPI. */
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -32,7 +33,9 @@ static SCOREP_Metric_Plugin_MetricProperties *get_event_info(char *token)
          "m"},
         {"half", "", SCOREP_METRIC_MODE_ABSOLUTE_POINT, SCOREP_METRIC_VALUE_DOUBLE},
         {NULL}};
-    return strcmp(token, "*") == 0 ? metrics : NULL;
+    static SCOREP_Metric_Plugin_MetricProperties first_only[2];
+    first_only[0] = metrics[0];
+    return strcmp(token, "*") == 0 ? metrics : strcmp(token, "steps") == 0 ? first_only : NULL;
 }
 
 static int32_t add_counter(char *name)
@@ -46,6 +49,12 @@ static uint64_t get_current_value(int32_t id)
         double real;
         uint64_t bits;
     } half = {(double)own_steps / 2};
+    /* As any function may. */
+    errno = 0;
+    if (__builtin_cpu_supports("avx"))
+        __asm__ volatile("vzeroall" ::
+                             : "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10",
+                               "xmm11", "xmm12", "xmm13", "xmm14", "xmm15");
     return id ? half.bits : (uint64_t)own_steps;
 }
 

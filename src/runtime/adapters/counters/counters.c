@@ -1,5 +1,6 @@
 #include "runtime/adapters/counters/counters.h"
 
+#include <errno.h>
 #include <otf2/otf2.h>
 #include <pthread.h>
 #include <string.h>
@@ -26,6 +27,11 @@ struct counter growing_counter(const char *name, const char *unit, const char *d
 static bool is_level(const struct counter *counter)
 {
     return (counter->custom.mode & OTF2_METRIC_VALUE_MASK) == OTF2_METRIC_VALUE_ABSOLUTE;
+}
+
+static bool is_growing(const struct counter *counter)
+{
+    return (counter->custom.mode & OTF2_METRIC_VALUE_MASK) == OTF2_METRIC_VALUE_ACCUMULATED;
 }
 
 bool add_counter(struct counter_set *set, struct counter counter, struct error *error)
@@ -82,6 +88,7 @@ static void close_thread(void *context)
     struct counting_thread *thread = context;
     struct recorder *own = current_recorder;
     current_recorder = &closed_recorder;
+    thread->direct = NULL;
     for (uint32_t i = 0; i < thread->set_count; i++) {
         if (thread->states[i] && sets[i].source->close)
             sets[i].source->close(&sets[i], thread->states[i]);
@@ -90,16 +97,25 @@ static void close_thread(void *context)
     current_recorder = own;
 }
 
-/* The quick way serves a profile of growing counters from the kernel. Substrate plug-ins must see each event. */
+/* The quick way serves a profile of growing integers. Substrate plug-ins must see each event. */
 static uint32_t values_for_quick_count(void)
 {
-    bool is_possible = counter_count > 0 && process.mode == (MODE_PROFILE | MODE_OBSERVED) &&
-                       !*process.settings.substrate_plugins.names;
-    for (uint32_t i = 0; i < set_count; i++)
-        is_possible &= sets[i].source->keeps_vector_registers;
+    bool is_possible = counter_count > 0 && process.mode == (MODE_PROFILE | MODE_OBSERVED);
     for (uint32_t i = 0; i < counter_count; i++)
-        is_possible &= !is_level(&counters[i]);
+        is_possible &= is_growing(&counters[i]) && counters[i].custom.metric.type != VALUE_DOUBLE;
     return is_possible ? counters[counter_count - 1].metric + 1 : UINT32_MAX;
+}
+
+static const struct direct_counter *direct_counters(const struct counting_thread *thread, struct arena *arena)
+{
+    struct direct_counter *direct = arena_allocate(arena, thread->counter_count * sizeof *direct);
+    for (const struct counter_set *set = sets; direct && set < sets + thread->set_count; set++) {
+        void *state = thread->states[set - sets];
+        if (!state || !set->source->describe_directly ||
+            !set->source->describe_directly(set, state, direct + set->first))
+            return NULL;
+    }
+    return direct;
 }
 
 COLD static struct counting_thread *open_thread(struct recorder *recorder)
@@ -115,15 +131,18 @@ COLD static struct counting_thread *open_thread(struct recorder *recorder)
                                        values_for_quick_count(),
                                        is_main ? set_count : per_thread_sets,
                                        is_main ? counter_count : per_thread_counters,
+                                       .error_number = &errno,
                                        .readings = values,
                                        .previous = values + counter_count};
     for (uint32_t i = 0; i < thread->set_count; i++) {
         struct error error = {"memory has run out"};
+        thread->calls_libraries |= !sets[i].source->keeps_vector_registers;
         thread->states[i] = sets[i].source->open(&sets[i], &recorder->arena, &error);
         if (!thread->states[i] && !atomic_exchange(&has_warned, true))
             print_diagnostic("warning: rank %u: %s: the counters stay zero on %s, and perhaps on others: %s",
                              process.transport.rank, sets[i].setting, recorder->name, error.message);
     }
+    thread->direct = direct_counters(thread, &recorder->arena);
     pthread_setspecific(thread_end_key, thread);
     return own_counting_thread = thread;
 }
@@ -146,7 +165,7 @@ static void credit_running_path(struct recorder *recorder, const struct counting
         const struct counter *counter = &counters[i];
         enum value_type type = counter->custom.metric.type;
         union value share = thread->readings[i], *value = &recorder->counter_values[i];
-        if ((counter->custom.mode & OTF2_METRIC_VALUE_MASK) == OTF2_METRIC_VALUE_ACCUMULATED) {
+        if (is_growing(counter)) {
             if (type == VALUE_DOUBLE)
                 share.real -= thread->previous[i].real;
             else
@@ -241,7 +260,7 @@ static void add_builtin_sets(bool is_per_process)
     }
 }
 
-static bool start(void)
+static unsigned start(void)
 {
     bool has_plugins = load_metric_plugins();
     add_builtin_sets(false);
@@ -250,7 +269,8 @@ static bool start(void)
     per_thread_sets = set_count;
     add_builtin_sets(true);
     add_plugin_sets(true);
-    return (set_count > 0 || has_plugins) && pthread_key_create(&thread_end_key, close_thread) == 0;
+    bool is_needed = (set_count > 0 || has_plugins) && pthread_key_create(&thread_end_key, close_thread) == 0;
+    return is_needed ? MODE_OBSERVED : 0;
 }
 
 const struct observer counter_observer = {start, on_event, on_stage};

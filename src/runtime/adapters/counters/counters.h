@@ -27,6 +27,13 @@ struct counter_set {
     uint32_t first, count; /* among all counters */
 };
 
+/* A counter whose value one call gives. */
+struct direct_counter {
+    uint64_t (*read)(int32_t id);
+    int32_t id;
+    uint32_t metric;
+};
+
 struct counter_source {
     /* Calls add_counter for each counter that the name stands for. */
     bool (*choose)(struct counter_set *set, const char *name, struct error *error);
@@ -36,6 +43,8 @@ struct counter_source {
     void (*read)(const struct counter_set *set, void *state, union value *values);
     void (*close)(const struct counter_set *set, void *state); /* may be NULL */
     bool keeps_vector_registers;                               /* in `read` */
+    /* May be NULL. False if the set's counters are not of that kind. */
+    bool (*describe_directly)(const struct counter_set *set, void *state, struct direct_counter *direct);
 };
 
 /* Counters belong to a system thread, and an OpenMP worker's location may pass from one to another. */
@@ -44,7 +53,10 @@ struct counting_thread {
     const struct counter_set *sets;
     uint32_t values_for_quick_count; /* that a node must have room for; UINT32_MAX if there is no quick way */
     uint32_t set_count, counter_count;
-    void *states[MOST_SETS]; /* NULL for a set that could not be opened */
+    bool calls_libraries; /* which may change vector registers and errno */
+    int *error_number;
+    const struct direct_counter *direct; /* NULL unless all counters are such */
+    void *states[MOST_SETS];             /* NULL for a set that could not be opened */
     union value *readings, *previous;
 };
 

@@ -92,7 +92,15 @@ static void read_set(const struct counter_set *set, void *state, union value *va
     }
 }
 
-static const struct counter_source plugin_source = {choose, open_set, read_set};
+static bool describe_directly(const struct counter_set *set, void *state, struct direct_counter *direct)
+{
+    const int32_t *ids = state;
+    for (uint32_t i = 0; i < set->count; i++)
+        direct[i] = (struct direct_counter){set->plugin->info.get_current_value, ids[i], set->counters[i].metric};
+    return set->plugin->info.sync == SCOREP_METRIC_STRICTLY_SYNC;
+}
+
+static const struct counter_source plugin_source = {choose, open_set, read_set, .describe_directly = describe_directly};
 
 static bool is_usable(const SCOREP_Metric_Plugin_Info *info, struct error *error)
 {
@@ -103,7 +111,7 @@ static bool is_usable(const SCOREP_Metric_Plugin_Info *info, struct error *error
                                                                 : info->get_optional_value != NULL;
     if (!can_read || !info->initialize || !info->get_event_info || !info->add_counter)
         return failure(error, "it lacks a function that its kind of plug-in must have");
-    return !is_asynchronous(info) || process.settings.tracing ||
+    return !is_asynchronous(info) || process.settings.tracing || *process.settings.substrate_plugins.names ||
            failure(error, "its values are asynchronous, which only a trace can hold; set SCOREP_ENABLE_TRACING");
 }
 

@@ -1,12 +1,8 @@
 /* Like the hooks that call it, this file is compiled without vector registers. */
 #include "runtime/adapters/counters/counters.h"
 
-bool count_quickly(struct recorder *recorder)
+ALWAYS_INLINE void count_sets(const struct counting_thread *thread, union value *values)
 {
-    struct counting_thread *thread = own_counting_thread;
-    struct node *node = recorder->top->node;
-    if (!is_counting_for(thread, recorder) || custom_value_count(node) < thread->values_for_quick_count)
-        return false;
     for (uint32_t i = 0; i < thread->set_count; i++) {
         const struct counter_set *set = &thread->sets[i];
         union value *readings = thread->readings + set->first;
@@ -16,8 +12,47 @@ bool count_quickly(struct recorder *recorder)
         if (thread->states[i])
             set->source->read(set, thread->states[i], readings);
         for (uint32_t counter = 0; counter < set->count; counter++)
-            node->custom_values[set->counters[counter].metric].count +=
-                readings[counter].count - previous[counter].count;
+            values[set->counters[counter].metric].count += readings[counter].count - previous[counter].count;
     }
+}
+
+static void count_with_libraries(const uintptr_t *values)
+{
+    const struct counting_thread *thread = own_counting_thread;
+    int saved_errno = *thread->error_number;
+    count_sets(thread, (union value *)values);
+    *thread->error_number = saved_errno;
+}
+
+static void count_directly(const uintptr_t *values)
+{
+    const struct counting_thread *thread = own_counting_thread;
+    int saved_errno = *thread->error_number;
+    for (size_t i = 0; i < thread->counter_count; i++) {
+        uint64_t reading = thread->direct[i].read(thread->direct[i].id);
+        ((union value *)values)[thread->direct[i].metric].count += reading - thread->readings[i].count;
+        thread->readings[i].count = reading;
+    }
+    *thread->error_number = saved_errno;
+}
+
+/* Kept out of count_quickly, whose other ways then save no registers. */
+__attribute__((noinline)) static void count_without_libraries(const struct counting_thread *thread, union value *values)
+{
+    count_sets(thread, values);
+}
+
+/* It is no leaf function, and so has no red zone. */
+bool count_quickly(struct recorder *recorder)
+{
+    const struct counting_thread *thread = own_counting_thread;
+    struct node *node = recorder->top->node;
+    if (!is_counting_for(thread, recorder) || custom_value_count(node) < thread->values_for_quick_count)
+        return false;
+    if (thread->calls_libraries)
+        call_preserving_registers(thread->direct ? count_directly : count_with_libraries,
+                                  (const uintptr_t *)node->custom_values);
+    else
+        count_without_libraries(thread, node->custom_values);
     return true;
 }

@@ -64,8 +64,11 @@ void write_series(void)
             begin = older->frames[0].entered;
         for_each (sample, samples) {
             uint64_t time = sample->pair.timestamp < begin ? begin : sample->pair.timestamp;
-            trace_metric(recorder, time < end ? time : end, sample->series->metric, sample->series->type,
-                         (union value){.count = sample->pair.value});
+            time = time < end ? time : end;
+            union value value = {.count = sample->pair.value};
+            if (recorder->mode & MODE_FORWARDED)
+                forward_metric(recorder, time, sample->series->metric, sample->series->type, value);
+            trace_metric(recorder, time, sample->series->metric, sample->series->type, value);
         }
     }
     arrfree(samples);

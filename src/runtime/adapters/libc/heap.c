@@ -20,9 +20,11 @@ static void end_call(const uintptr_t *slot, const struct allocation *released, c
     uint64_t time;
     struct recorder *recorder = resume_library_call(slot, &time);
     if (recorder) {
-        if (released->address)
+        if (released->address && address)
+            record_resizing(recorder, MEMORY_HEAP, released, address, size, time);
+        else if (released->address)
             record_release(recorder, MEMORY_HEAP, *released, time);
-        if (address)
+        else if (address)
             record_allocation(recorder, MEMORY_HEAP, address, size, time);
         leave_library_call(recorder, time);
     }
@@ -90,7 +92,7 @@ static void end_resizing(bool is_recorded, const uintptr_t *slot, struct allocat
     if (is_recorded)
         end_call(slot, has_failed ? &nothing : &old, address, size);
     else if (old.address)
-        restore_allocation(MEMORY_HEAP, (struct allocation){(uintptr_t)address, size, old.leaked});
+        restore_allocation(MEMORY_HEAP, (struct allocation){(uintptr_t)address, size, old.leaked, old.substrate_data});
 }
 
 WRAP_IN(heap_functions, void *, realloc, "realloc", ROLE_REALLOCATE, realloc_in_libc, (void *address, size_t size))

@@ -9,13 +9,16 @@
 #include "runtime/core/process.h"
 #include "runtime/core/shelter.h"
 #include "runtime/core/signals.h"
+#include "runtime/core/vfork.h"
 
 DEFINE_FAMILY(io_functions, "POSIX I/O");
 
 enum { MOST_DESCRIPTORS = 1 << 20 };
 
-/* For a descriptor and for its stream: the handle plus one, or 0. NULL unless tracing. */
+/* For a descriptor and for its stream: the handle plus one, or 0. NULL unless records are wanted. */
 static _Atomic uint32_t (*handles)[2];
+
+static _Thread_local uint64_t operation_count __attribute__((tls_model("initial-exec")));
 
 static bool has_handles(int descriptor)
 {
@@ -60,7 +63,7 @@ ALWAYS_INLINE uint32_t handle_of(struct io_target target)
 
 void forget_descriptor(int descriptor)
 {
-    if (has_handles(descriptor))
+    if (has_handles(descriptor) && current_recorder != &recorder_after_vfork)
         handles[descriptor][false] = handles[descriptor][true] = 0;
 }
 
@@ -84,27 +87,17 @@ bool begin_io(struct io_call *call, const struct library_function *function, con
     return recorder != NULL;
 }
 
-static void trace_transfer(struct recorder *recorder, struct io_call *call, uint64_t requested, int64_t offset)
-{
-    uint64_t time = trace_has_room(recorder, MODE_TRACE) ? call->time : make_trace_room(recorder, call->time);
-    uint8_t *at = trace_begin_event(&recorder->trace, time);
-    if (offset >= 0)
-        at = encode_number_attribute(at, FILE_OFFSET_ATTRIBUTE, (uint64_t)offset);
-    call->operation_id = recorder->trace.event_count;
-    recorder->trace.next =
-        encode_record(at, RECORD_IO_OPERATION_BEGIN,
-                      (uint64_t[MAX_RECORD_FIELDS]){call->handle, call->mode, OTF2_IO_OPERATION_FLAG_NONE, requested,
-                                                    call->operation_id});
-}
-
 bool begin_transfer(struct io_call *call, const struct library_function *function, const uintptr_t *slot,
                     struct io_target target, OTF2_IoOperationMode mode, uint64_t requested, int64_t offset)
 {
     int saved_errno = errno;
     struct recorder *recorder = enter_io(call, function, slot, target);
     call->mode = mode;
-    if (call->handle != NO_ID)
-        trace_transfer(recorder, call, requested, offset);
+    if (call->handle != NO_ID) {
+        call->operation_id = ++operation_count;
+        trace_transfer(recorder, call->time, call->handle, mode, OTF2_IO_OPERATION_FLAG_NONE, requested,
+                       call->operation_id, offset);
+    }
     if (recorder)
         recorder_release(recorder);
     errno = saved_errno;
@@ -131,7 +124,7 @@ __attribute__((flatten)) void end_transfer(struct io_call *call, int64_t bytes)
     add_volume(call->recorder, call->mode == OTF2_IO_OPERATION_MODE_READ ? MEASURED_BYTES_READ : MEASURED_BYTES_WRITTEN,
                moved);
     if (call->handle != NO_ID)
-        TRACE(call->recorder, call->time, IO_OPERATION_COMPLETE, call->handle, moved, call->operation_id);
+        TRACE(call->recorder, call->time, IO_OPERATION_COMPLETE, call->handle, moved, call->operation_id, call->mode);
     end_io(call);
 }
 
@@ -210,7 +203,7 @@ void redirect_io_calls(void)
         warn_of_omission("SCOREP_IO_POSIX", "I/O", "the program has its own functions for it, or is linked statically");
         return;
     }
-    if (process.settings.tracing && !handles)
+    if (process.wants_records && !handles)
         handles = pages_allocate(MOST_DESCRIPTORS * sizeof *handles);
     redirect(&all_io_functions);
 }

@@ -1,4 +1,4 @@
-/* What the wrappers of POSIX and stdio calls share. Files and their handles exist only in a trace. */
+/* What the wrappers of POSIX and stdio calls share. Files and their handles exist only for a trace and for plug-ins. */
 #pragma once
 
 #include <otf2/otf2.h>
@@ -74,7 +74,7 @@ void forget_descriptor(int descriptor);
         return result;                                                                              \
     }
 
-/* `note` runs only when tracing, and may use `call` and `result`. */
+/* `note` runs only if records are wanted, and may use `call` and `result`. */
 #define MANAGEMENT(type, symbol, name, parameters, target, real_call, note)         \
     WRAP_IO(type, symbol, name, ROLE_FILE_IO_METADATA, parameters)                  \
     {                                                                               \
@@ -82,7 +82,7 @@ void forget_descriptor(int descriptor);
         bool is_recorded = begin_io(&call, &symbol##_function, OWN_SLOT(), target); \
         type result = real_call;                                                    \
         if (is_recorded && resume_io(&call)) {                                      \
-            if (is_tracing(call.recorder))                                          \
+            if (wants_records(call.recorder))                                       \
                 note;                                                               \
             end_io(&call);                                                          \
         }                                                                           \

@@ -19,32 +19,36 @@
 #define GET_UP_TO(symbol, name)                                                               \
     TRANSFER(ssize_t, symbol, name, (char **line, size_t *room, int delimiter, FILE *stream), \
              (line, room, delimiter, stream), TARGET, READ, UNKNOWN_SIZE, -1, result)
+/* Each of these has a twin that takes no lock. */
+#define BASIC_CALLS(suffix)                                                                                          \
+    BLOCKS(fread##suffix, READ)                                                                                      \
+    BLOCKS(fwrite##suffix, WRITE)                                                                                    \
+    GET_CHARACTER(fgetc##suffix)                                                                                     \
+    GET_CHARACTER(getc##suffix)                                                                                      \
+    PUT_CHARACTER(fputc##suffix)                                                                                     \
+    PUT_CHARACTER(putc##suffix)                                                                                      \
+    TRANSFER(size_t, __fread##suffix##_chk, "fread" #suffix,                                                         \
+             (void *buffer, size_t room, size_t size, size_t count, FILE *stream),                                   \
+             (buffer, room, size, count, stream), TARGET, READ, (size * count), -1, (size * result))                 \
+    TRANSFER(char *, fgets##suffix, "fgets" #suffix, (char *text, int size, FILE *stream), (text, size, stream),     \
+             TARGET, READ, (uint64_t)size, -1, result ? strlen(result) : 0)                                          \
+    TRANSFER(char *, __fgets##suffix##_chk, "fgets" #suffix, (char *text, size_t room, int size, FILE *stream),      \
+             (text, room, size, stream), TARGET, READ, (uint64_t)size, -1, result ? strlen(result) : 0)              \
+    TRANSFER(int, getchar##suffix, "getchar" #suffix, (void), (), stream_target(stdin), READ, 1, -1, result != EOF)  \
+    TRANSFER(int, putchar##suffix, "putchar" #suffix, (int character), (character), stream_target(stdout), WRITE, 1, \
+             -1, result != EOF)                                                                                      \
+    TRANSFER(int, fputs##suffix, "fputs" #suffix, (const char *text, FILE *stream), (text, stream), TARGET, WRITE,   \
+             strlen(text), -1, result == EOF ? 0 : strlen(text))                                                     \
+    TRANSFER(int, fflush##suffix, "fflush" #suffix, (FILE * stream), (stream), TARGET, FLUSH, UNKNOWN_SIZE, -1, 0)
 
-BLOCKS(fread, READ)
-BLOCKS(fread_unlocked, READ)
-BLOCKS(fwrite, WRITE)
-BLOCKS(fwrite_unlocked, WRITE)
-GET_CHARACTER(fgetc)
-GET_CHARACTER(getc)
-PUT_CHARACTER(fputc)
-PUT_CHARACTER(putc)
+BASIC_CALLS()
+BASIC_CALLS(_unlocked)
 GET_UP_TO(getdelim, "getdelim")
 GET_UP_TO(__getdelim, "getline")
-TRANSFER(size_t, __fread_chk, "fread", (void *buffer, size_t room, size_t size, size_t count, FILE *stream),
-         (buffer, room, size, count, stream), TARGET, READ, (size * count), -1, (size * result))
-TRANSFER(char *, fgets, "fgets", (char *text, int size, FILE *stream), (text, size, stream), TARGET, READ,
-         (uint64_t)size, -1, result ? strlen(result) : 0)
-TRANSFER(char *, __fgets_chk, "fgets", (char *text, size_t room, int size, FILE *stream), (text, room, size, stream),
-         TARGET, READ, (uint64_t)size, -1, result ? strlen(result) : 0)
 TRANSFER(ssize_t, getline, "getline", (char **line, size_t *room, FILE *stream), (line, room, stream), TARGET, READ,
          UNKNOWN_SIZE, -1, result)
-TRANSFER(int, getchar, "getchar", (void), (), stream_target(stdin), READ, 1, -1, result != EOF)
-TRANSFER(int, putchar, "putchar", (int character), (character), stream_target(stdout), WRITE, 1, -1, result != EOF)
-TRANSFER(int, fputs, "fputs", (const char *text, FILE *stream), (text, stream), TARGET, WRITE, strlen(text), -1,
-         result == EOF ? 0 : strlen(text))
 TRANSFER(int, puts, "puts", (const char *text), (text), stream_target(stdout), WRITE, strlen(text) + 1, -1,
          result == EOF ? 0 : strlen(text) + 1)
-TRANSFER(int, fflush, "fflush", (FILE * stream), (stream), TARGET, FLUSH, UNKNOWN_SIZE, -1, 0)
 TRANSFER(int, vfprintf, "vfprintf", (FILE * stream, const char *format, va_list list), (stream, format, list), TARGET,
          WRITE, UNKNOWN_SIZE, -1, result)
 TRANSFER(int, __vfprintf_chk, "vfprintf", (FILE * stream, int level, const char *format, va_list list),

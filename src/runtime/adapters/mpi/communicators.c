@@ -144,7 +144,7 @@ static struct comm *new_comm(const struct call *call, MPI_Comm handle, struct co
         comm.peer_group = WORLD_ORDER;
     else if (comm.peers <= MOST_NAMED_PEERS)
         comm.peer_group = define_group_of(handle, comm.is_inter ? PMPI_Comm_remote_group : PMPI_Comm_group);
-    if (process.settings.tracing && find_groups(handle, comm.is_inter, &definition)) {
+    if (process.wants_records && find_groups(handle, comm.is_inter, &definition)) {
         if (definition.serial & ASSEMBLED_SERIAL && definition.serial != UNKNOWN_ORIGIN_SERIAL)
             definition.serial = next_assembled_serial(definition);
         comm.id = define_communicator(definition);
@@ -161,7 +161,7 @@ void define_predefined_communicators(void)
 {
     new_comm(NULL, MPI_COMM_WORLD, (struct communicator){"MPI_COMM_WORLD", .parent = NO_ID});
     struct comm self = {.id = NO_ID, .size = 1, .peers = 1, .peer_group = NO_ID};
-    if (process.settings.tracing) {
+    if (process.wants_records) {
         lock_process();
         uint32_t group = intern_group(&process.definitions, (struct group){PARADIGM_MPI, .is_self = true});
         unlock_process();
@@ -252,7 +252,7 @@ void note_grid(MPI_Comm handle)
 
     /* A profile has no communicators, but needs to know the ranks. */
     struct communicator members = {.parent = NO_ID};
-    if (!process.settings.tracing && find_groups(handle, false, &members))
+    if (!process.wants_records && find_groups(handle, false, &members))
         grid.communicator = define_communicator(members);
     if (grid.communicator != NO_ID) {
         lock_process();

@@ -43,7 +43,7 @@ ALWAYS_INLINE struct comm *find_comm(MPI_Comm handle)
 /* NO_ID without a trace. */
 ALWAYS_INLINE uint32_t traced_comm_id(MPI_Comm handle)
 {
-    const struct comm *comm = process.settings.tracing ? find_comm(handle) : NULL;
+    const struct comm *comm = process.wants_records ? find_comm(handle) : NULL;
     return comm ? comm->id : NO_ID;
 }
 

@@ -1,5 +1,7 @@
 #include "runtime/adapters/mpi/completion.h"
 
+#include <otf2/otf2.h>
+
 #include "base/containers.h"
 #include "runtime/adapters/mpi/sizes.h"
 
@@ -49,7 +51,7 @@ void start_request(const struct call *call, const MPI_Request *handle, struct re
 
 void note_empty_request(const MPI_Request *handle)
 {
-    if (handle && process.settings.tracing && follows_requests())
+    if (handle && process.wants_records && follows_requests())
         add_request(handle, &(struct request){.object = NO_ID, .kind = REQUEST_SEND});
 }
 
@@ -92,7 +94,8 @@ void record_request_end(const struct call *call, const struct request *request, 
         add_volume(recorder, request->kind == REQUEST_READ ? MEASURED_BYTES_READ : MEASURED_BYTES_WRITTEN,
                    status_bytes(status));
         if (is_traced)
-            TRACE(recorder, call->time, IO_OPERATION_COMPLETE, request->object, status_bytes(status), request->id);
+            TRACE(recorder, call->time, IO_OPERATION_COMPLETE, request->object, status_bytes(status), request->id,
+                  request->kind == REQUEST_READ ? OTF2_IO_OPERATION_MODE_READ : OTF2_IO_OPERATION_MODE_WRITE);
     } else if (is_traced && request->kind == REQUEST_SEND) {
         TRACE(recorder, call->time, MPI_ISEND_COMPLETE, request->id);
     } else if (is_traced && request->kind == REQUEST_COLLECTIVE) {
@@ -175,7 +178,7 @@ void completion_end(const struct call *call, struct completion *completion, int 
         for (int i = 0; i < finished; i++)
             if (change(completion, indices ? indices[i] : i, REQUEST_COMPLETES, &request))
                 record_request_end(call, &request, &completion->statuses[i]);
-        if (unlikely(process.settings.mpi_groups & MPI_CALLS_XREQTEST) && is_tracing(call->recorder))
+        if (unlikely(process.settings.mpi_groups & MPI_CALLS_XREQTEST) && wants_records(call->recorder))
             record_tests(call, completion, finished, indices);
     } else {
         record_failure(call, completion, result, finished, indices);

@@ -18,7 +18,7 @@ static struct handle_table files;
 
 struct file *find_file(MPI_File handle)
 {
-    return process.settings.tracing ? find_handle(&files, HANDLE_KEY(handle)) : NULL;
+    return process.wants_records ? find_handle(&files, HANDLE_KEY(handle)) : NULL;
 }
 
 static uint32_t define_file(const char *name)
@@ -77,7 +77,7 @@ void record_seek(const struct call *call, MPI_File handle, MPI_Offset offset, in
 static uint64_t trace_begin(const struct call *call, const struct file *file, struct transfer transfer, bool blocks)
 {
     uint64_t id = next_request_id();
-    if (!is_tracing(call->recorder))
+    if (!wants_records(call->recorder))
         return id;
     OTF2_IoOperationFlag flags = (blocks ? 0 : OTF2_IO_OPERATION_FLAG_NON_BLOCKING) |
                                  (transfer.is_collective ? OTF2_IO_OPERATION_FLAG_COLLECTIVE : 0);
@@ -85,17 +85,9 @@ static uint64_t trace_begin(const struct call *call, const struct file *file, st
     MPI_Offset position = -1;
     if (transfer.offset >= 0 && transfer.bytes > 0)
         PMPI_File_get_byte_offset(file->handle, transfer.offset, &position);
-
-    struct recorder *recorder = call->recorder;
-    uint64_t time =
-        trace_has_room(recorder, MODE_TRACE) ? call->begin_time : make_trace_room(recorder, call->begin_time);
-    uint8_t *at = trace_begin_event(&recorder->trace, time);
-    if (position >= 0)
-        at = encode_number_attribute(at, FILE_OFFSET_ATTRIBUTE, (uint64_t)position);
-    recorder->trace.next = encode_record(at, RECORD_IO_OPERATION_BEGIN,
-                                         (uint64_t[MAX_RECORD_FIELDS]){file->id, mode, flags, transfer.bytes, id});
+    trace_transfer(call->recorder, call->begin_time, file->id, mode, flags, transfer.bytes, id, position);
     if (!blocks)
-        TRACE(recorder, call->time, IO_OPERATION_ISSUED, file->id, id);
+        TRACE(call->recorder, call->time, IO_OPERATION_ISSUED, file->id, id);
     return id;
 }
 

@@ -31,7 +31,7 @@ static struct request request_for(enum request_kind kind, const struct message *
 
 void record_isend(const struct call *call, const struct message *message, const MPI_Request *handle)
 {
-    if (!process.settings.tracing) {
+    if (!process.wants_records) {
         add_volume(call->recorder, MEASURED_BYTES_SENT, message->bytes);
     } else if (message->peer == MPI_PROC_NULL) {
         note_empty_request(handle);

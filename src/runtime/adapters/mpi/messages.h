@@ -20,7 +20,7 @@ void trace_receive(const struct call *call, uint32_t comm_id, const MPI_Status *
 ALWAYS_INLINE void record_send(const struct call *call, const struct message *message)
 {
     add_volume(call->recorder, MEASURED_BYTES_SENT, message->bytes);
-    if (is_tracing(call->recorder))
+    if (wants_records(call->recorder))
         trace_send(call, message);
 }
 

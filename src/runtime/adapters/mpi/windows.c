@@ -28,7 +28,7 @@ static struct handle_table windows;
 
 struct window *find_window(MPI_Win handle)
 {
-    return process.settings.tracing ? find_handle(&windows, HANDLE_KEY(handle)) : NULL;
+    return process.wants_records ? find_handle(&windows, HANDLE_KEY(handle)) : NULL;
 }
 
 static void trace_window_collective_end(const struct call *call, const struct window *window,
@@ -46,7 +46,7 @@ void window_created(const struct call *call, MPI_Comm comm, MPI_Win handle, enum
         return;
     window.rank = (uint32_t)find_comm(comm)->rank;
     add_handle(&windows, HANDLE_KEY(handle), &window, sizeof window);
-    TRACE(call->recorder, call->begin_time, RMA_COLLECTIVE_BEGIN);
+    TRACE(call->recorder, call->begin_time, RMA_COLLECTIVE_BEGIN, OTF2_RMA_SYNC_LEVEL_PROCESS);
     TRACE(call->recorder, call->time, RMA_WIN_CREATE, window.id);
     trace_window_collective_end(call, &window, operation, OTF2_RMA_SYNC_LEVEL_PROCESS);
 }
@@ -99,7 +99,7 @@ void window_freed(const struct call *call, struct window *window)
 {
     if (!window)
         return;
-    TRACE(call->recorder, call->begin_time, RMA_COLLECTIVE_BEGIN);
+    TRACE(call->recorder, call->begin_time, RMA_COLLECTIVE_BEGIN, OTF2_RMA_SYNC_LEVEL_PROCESS);
     complete_operations(call, window, ALL_TARGETS, true);
     TRACE(call->recorder, call->time, RMA_WIN_DESTROY, window->id);
     trace_window_collective_end(
@@ -158,7 +158,7 @@ void record_fence(const struct call *call, MPI_Win handle)
     struct window *window = find_window(handle);
     if (!window)
         return;
-    TRACE(call->recorder, call->begin_time, RMA_COLLECTIVE_BEGIN);
+    TRACE(call->recorder, call->begin_time, RMA_COLLECTIVE_BEGIN, SYNCS_ALL);
     complete_operations(call, window, ALL_TARGETS, true);
     trace_window_collective_end(call, window, COLLECTIVE_BARRIER, SYNCS_ALL);
 }

@@ -8,7 +8,7 @@ void block_begins(const uintptr_t *slot, uintptr_t block_key, uintptr_t lock)
     if (!recorder)
         return;
     uint64_t time = recorder_now(recorder);
-    if (lock && is_tracing(recorder))
+    if (lock && wants_records(recorder))
         trace_lock_acquired(recorder, PARADIGM_OPENMP, lock, time);
     enter_construct(recorder, block_key, time);
     recorder_release(recorder);
@@ -20,10 +20,10 @@ void block_ends(const uintptr_t *slot, enum role block, enum role construct, uin
     if (!recorder)
         return;
     uint64_t time = recorder_now(recorder);
-    if (lock && is_tracing(recorder))
+    if (lock && wants_records(recorder))
         time = latest_release_time(recorder, lock, time);
     leave_construct(recorder, block, time);
-    if (lock && is_tracing(recorder))
+    if (lock && wants_records(recorder))
         trace_lock_released(recorder, PARADIGM_OPENMP, lock, time);
     leave_construct(recorder, construct, time);
     recorder_release(recorder);
@@ -36,11 +36,11 @@ void lock_function_called(const uintptr_t *slot, enum construct function, uintpt
     if (!recorder)
         return;
     uint64_t time = recorder_now(recorder);
-    if (change == LOCK_RELEASED && !began_at && is_tracing(recorder))
+    if (change == LOCK_RELEASED && !began_at && wants_records(recorder))
         began_at = latest_release_time(recorder, lock, time);
     began_at = began_at ? began_at : time;
     bool is_entered = enter_construct(recorder, construct_key(function, 0), began_at);
-    if (is_tracing(recorder)) {
+    if (wants_records(recorder)) {
         if (change == LOCK_ACQUIRED)
             trace_lock_acquired(recorder, PARADIGM_OPENMP, lock, time);
         else if (change == LOCK_RELEASED)

@@ -9,6 +9,7 @@ struct running_task {
     size_t depth;                     /* of the frame that it suspends */
     uint64_t began_at, inner_time;
     bool is_first_part;
+    const struct measured_region *region; /* NULL if memory has run out */
 };
 
 /* Outside a team the trace cannot name a task, which then is a plain region. */
@@ -43,13 +44,14 @@ void task_begins(const struct task *task, const void *identity, bool is_first_pa
     if (member->is_open)
         enter_context(recorder, context_node(recorder, builtin_regions.tasks));
     struct node *node = construct_node(recorder, recorder->top->node, task->region_key);
+    running.region = node ? node->region : NULL;
     running.began_at = recorder_now(recorder);
     if (is_named(member)) {
         /* The tasks of a taskloop are first seen here. */
         if (running.task.generation == 0)
             task_created(recorder, &running.task, running.began_at);
         TRACE(recorder, running.began_at, THREAD_TASK_SWITCH, member->team_id, running.task.creator,
-              running.task.generation);
+              running.task.generation, (uintptr_t)(is_first_part ? running.region : NULL));
     }
     if (enter_node(recorder, node, lasting_slot, running.began_at))
         node->visits -= !is_first_part;
@@ -93,7 +95,8 @@ void task_ends(bool is_complete)
         struct task resumed =
             arrlenu(member->tasks) ? arrlast(member->tasks).task : (struct task){.creator = member->thread_number};
         if (is_complete)
-            TRACE(recorder, time, THREAD_TASK_COMPLETE, member->team_id, ended.task.creator, ended.task.generation);
+            TRACE(recorder, time, THREAD_TASK_COMPLETE, member->team_id, ended.task.creator, ended.task.generation,
+                  (uintptr_t)ended.region);
         TRACE(recorder, time, THREAD_TASK_SWITCH, member->team_id, resumed.creator, resumed.generation);
     }
     recorder_release(recorder);

@@ -148,7 +148,7 @@ static void define_team(const struct crew *crew, struct roster *roster, uint32_t
 
 static bool is_ready(const struct roster *roster, uint32_t size)
 {
-    return roster->size >= size && (!process.settings.tracing || roster->places[size - 1].team_id != NO_ID);
+    return roster->size >= size && (!process.wants_records || roster->places[size - 1].team_id != NO_ID);
 }
 
 /* NULL if there is no place for everyone. */

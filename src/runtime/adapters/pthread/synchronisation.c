@@ -15,9 +15,9 @@ static bool before_call(struct pthread_function *function, const uintptr_t *slot
     struct recorder *recorder = enter_pthread_call(function, slot, &time);
     if (!recorder)
         return false;
-    if (effect & RELEASES && is_tracing(recorder))
+    if (effect & RELEASES && wants_records(recorder))
         trace_lock_released(recorder, PARADIGM_PTHREAD, (uintptr_t)lock, time);
-    if (effect & DESTROYS && is_tracing(recorder))
+    if (effect & DESTROYS && wants_records(recorder))
         forget_lock((uintptr_t)lock);
     recorder_release(recorder);
     return true;
@@ -30,7 +30,7 @@ static void after_call(const uintptr_t *slot, enum effect effect, const void *lo
     if (!recorder)
         return;
     bool is_held = result == 0 || result == EOWNERDEAD || (effect == WAITS && result == ETIMEDOUT);
-    if (effect & ACQUIRES && is_held && is_tracing(recorder))
+    if (effect & ACQUIRES && is_held && wants_records(recorder))
         trace_lock_acquired(recorder, PARADIGM_PTHREAD, (uintptr_t)lock, time);
     leave_pthread_call(recorder, time);
 }

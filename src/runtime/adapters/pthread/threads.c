@@ -15,7 +15,7 @@ struct start {
 
 static atomic_uint last_sequence;
 
-/* Under lock_process, and only in a trace. */
+/* Under lock_process, and only if records are wanted. */
 static uint32_t contingent = NO_ID;
 
 /* Threads that have begun and not been joined. The C library reuses their ids, so this stays small; and it may do so
@@ -65,7 +65,7 @@ static void *run_thread(void *context)
     struct recorder *recorder = state_of(current_recorder) == RECORDER_UNBORN ? recorder_begin_thread("Pthread") : NULL;
     free(context);
     if (recorder) {
-        if (is_tracing(recorder)) {
+        if (wants_records(recorder)) {
             recorder->contingent = contingent_with(recorder);
             recorder->thread_sequence = start.sequence;
             note_sequence(pthread_self(), start.sequence);
@@ -105,7 +105,7 @@ EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
         free(start);
     if (!(recorder = resume_pthread_call(OWN_SLOT(), &time)))
         return result;
-    if (result == 0 && is_tracing(recorder))
+    if (result == 0 && wants_records(recorder))
         TRACE(recorder, began_at, THREAD_CREATE, contingent_with(recorder), sequence);
     leave_pthread_call(recorder, time);
     return result;
@@ -124,7 +124,7 @@ EXPORTED int pthread_join(pthread_t thread, void **value)
     int result = real(thread, value);
     if (!(recorder = resume_pthread_call(OWN_SLOT(), &time)))
         return result;
-    if (result == 0 && is_tracing(recorder)) {
+    if (result == 0 && wants_records(recorder)) {
         uint32_t sequence = take_sequence(thread, newest);
         if (sequence != NO_ID)
             TRACE(recorder, time, THREAD_WAIT, contingent_with(recorder), sequence);

@@ -1,8 +1,8 @@
-/* What plug-ins may ask about locations and handles. Handles of the other kinds are never given out. */
+/* What plug-ins may ask about locations and handles. No handle of a calling context is ever given out. */
 #include <otf2/otf2.h>
+#include <stdarg.h>
 
-#include "runtime/adapters/counters/counters.h"
-#include "runtime/adapters/substrates/substrates.h"
+#include "runtime/adapters/substrates/handles.h"
 #include "runtime/core/process.h"
 
 #define GETTER(result, name, parameter, expression) \
@@ -11,36 +11,42 @@
         return expression;                          \
     }
 
-#define LOCATION __attribute__((unused)) const struct SCOREP_Location *location
+#define LOCATION const struct SCOREP_Location *location
 #define HANDLE __attribute__((unused)) SCOREP_AnyHandle handle
 
 static const struct region *region_of(SCOREP_RegionHandle handle)
 {
-    return known_regions[handle].region;
+    return handle_definitions[handle].region;
 }
 
 static const struct custom_metric *metric_of(SCOREP_MetricHandle handle)
 {
-    return &all_counters(&(uint32_t){0})[handle - 1].custom;
+    return handle_definitions[handle].metric;
 }
 
 GETTER(const char *, directory_name, void, process.directory ? process.directory : "")
-GETTER(SCOREP_LocationType, location_type, LOCATION, SCOREP_LOCATION_TYPE_CPU_THREAD)
+GETTER(SCOREP_LocationType, location_type, LOCATION,
+       location->recorder->holds_only_metrics ? SCOREP_LOCATION_TYPE_METRIC : SCOREP_LOCATION_TYPE_CPU_THREAD)
 GETTER(const char *, location_name, LOCATION, location->recorder->name)
 GETTER(uint32_t, location_id, LOCATION, location->recorder->link.id)
 GETTER(uint64_t, global_location_id, LOCATION, trace_id(location->recorder->link.id))
-GETTER(uint32_t, region_id, HANDLE, handle - 1)
+GETTER(uint32_t, region_id, HANDLE, handle_definitions[handle].region_number)
 GETTER(const char *, region_name, HANDLE, region_of(handle)->name)
 GETTER(const char *, mangled_name, HANDLE, region_of(handle)->mangled_name)
 GETTER(const char *, region_file, HANDLE, region_of(handle)->file)
 GETTER(SCOREP_LineNo, begin_line, HANDLE, (SCOREP_LineNo)region_of(handle)->begin_line)
 GETTER(SCOREP_LineNo, end_line, HANDLE, (SCOREP_LineNo)region_of(handle)->end_line)
 GETTER(const char *, metric_name, HANDLE, metric_of(handle)->metric.unique_name)
-GETTER(SCOREP_MetricOccurrence, set_occurrence, HANDLE, SCOREP_METRIC_OCCURRENCE_SYNCHRONOUS_STRICT)
+GETTER(SCOREP_MetricOccurrence, set_occurrence, HANDLE, handle_definitions[handle].set.occurrence)
+GETTER(uint8_t, set_size, HANDLE, (uint8_t)handle_definitions[handle].set.count)
+GETTER(const SCOREP_MetricHandle *, set_members, HANDLE, handle_definitions[handle].set.members)
 GETTER(bool, set_is_scoped, HANDLE, false)
 GETTER(SCOREP_MetricScope, set_scope, HANDLE, SCOREP_INVALID_METRIC_SCOPE)
 GETTER(SCOREP_SamplingSetClass, set_class, HANDLE, SCOREP_SAMPLING_SET_CPU)
-GETTER(const char *, string_text, HANDLE, builtin_regions.program->region.name)
+GETTER(const char *, name_of, HANDLE, handle_definitions[handle].name)
+GETTER(SCOREP_ParameterType, parameter_type, HANDLE, handle_definitions[handle].type)
+GETTER(SCOREP_ParadigmType, type_of_paradigm, HANDLE, handle_definitions[handle].type)
+GETTER(SCOREP_ParadigmClass, class_of_paradigm, HANDLE, handle_definitions[handle].paradigm_class)
 
 static void set_data(const struct SCOREP_Location *location, size_t plugin, void *data)
 {
@@ -98,16 +104,24 @@ static SCOREP_RegionType region_type(SCOREP_RegionHandle handle)
     return types[region_of(handle)->role];
 }
 
-static SCOREP_ParadigmType region_paradigm(SCOREP_RegionHandle handle)
+SCOREP_ParadigmType paradigm_type(enum paradigm paradigm)
 {
     static const SCOREP_ParadigmType types[] = {
-        [PARADIGM_USER] = SCOREP_PARADIGM_USER,       [PARADIGM_COMPILER] = SCOREP_PARADIGM_COMPILER,
-        [PARADIGM_OPENMP] = SCOREP_PARADIGM_OPENMP,   [PARADIGM_MPI] = SCOREP_PARADIGM_MPI,
-        [PARADIGM_PTHREAD] = SCOREP_PARADIGM_PTHREAD, [PARADIGM_KOKKOS] = SCOREP_PARADIGM_KOKKOS,
-        [PARADIGM_NONE] = SCOREP_PARADIGM_IO,         [PARADIGM_MEASUREMENT] = SCOREP_PARADIGM_MEASUREMENT,
+        [PARADIGM_USER] = SCOREP_PARADIGM_USER,
+        [PARADIGM_COMPILER] = SCOREP_PARADIGM_COMPILER,
+        [PARADIGM_OPENMP] = SCOREP_PARADIGM_OPENMP,
+        [PARADIGM_MPI] = SCOREP_PARADIGM_MPI,
+        [PARADIGM_PTHREAD] = SCOREP_PARADIGM_PTHREAD,
+        [PARADIGM_KOKKOS] = SCOREP_PARADIGM_KOKKOS,
+        [PARADIGM_SAMPLING] = SCOREP_PARADIGM_SAMPLING,
+        [PARADIGM_NONE] = SCOREP_PARADIGM_IO,
+        [PARADIGM_MEASUREMENT] = SCOREP_PARADIGM_MEASUREMENT,
     };
-    return is_heap_call(region_of(handle)) ? SCOREP_PARADIGM_MEMORY : types[region_of(handle)->paradigm];
+    return types[paradigm];
 }
+
+GETTER(SCOREP_ParadigmType, region_paradigm, HANDLE,
+       is_heap_call(region_of(handle)) ? SCOREP_PARADIGM_MEMORY : paradigm_type(region_of(handle)->paradigm))
 
 static SCOREP_MetricValueType metric_type(SCOREP_MetricHandle handle)
 {
@@ -133,24 +147,16 @@ static SCOREP_MetricSourceType metric_source(SCOREP_MetricHandle handle)
 {
     uint8_t source = metric_of(handle)->source;
     return source == OTF2_METRIC_TYPE_PAPI     ? SCOREP_METRIC_SOURCE_TYPE_PAPI
+           : source == OTF2_METRIC_TYPE_USER   ? SCOREP_METRIC_SOURCE_TYPE_USER
            : source == OTF2_METRIC_TYPE_RUSAGE ? SCOREP_METRIC_SOURCE_TYPE_RUSAGE
                                                : SCOREP_METRIC_SOURCE_TYPE_OTHER;
 }
 
-static uint8_t set_size(HANDLE)
-{
-    uint32_t count;
-    all_counters(&count);
-    return (uint8_t)count;
-}
-
-static SCOREP_MetricHandle counter_handles[MOST_COUNTERS];
-GETTER(const SCOREP_MetricHandle *, set_members, HANDLE, counter_handles)
-
 static void write_counters(struct SCOREP_Location *location, uint64_t time, SCOREP_Substrates_WriteMetricsCb write)
 {
-    if (set_size(COUNTER_SET_HANDLE) > 0 && location->recorder->counter_values)
-        write(location, time, COUNTER_SET_HANDLE, (const uint64_t *)location->recorder->counter_values);
+    SCOREP_SamplingSetHandle set = counter_set_handle();
+    if (set && counters_of(location))
+        write(location, time, set, counters_of(location));
 }
 
 /* Synchronous metrics are among the counters, and asynchronous ones are fetched only at the end. */
@@ -165,10 +171,23 @@ static void write_no_asynchronous(struct SCOREP_Location *location, SCOREP_Subst
     (void)location, (void)write;
 }
 
+static void write_manifest_header(FILE *manifest, const char *section)
+{
+    fprintf(manifest, "\n## %s\n\n", section);
+}
+
+PRINTF_LIKE(3) static void write_manifest_entry(FILE *manifest, const char *file, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fprintf(manifest, "- `%s`: ", file);
+    vfprintf(manifest, format, arguments);
+    fputc('\n', manifest);
+    va_end(arguments);
+}
+
 void add_getters(SCOREP_SubstratePluginCallbacks *callbacks)
 {
-    for (uint32_t i = 0; i < MOST_COUNTERS; i++)
-        counter_handles[i] = i + 1;
     callbacks->SCOREP_GetExperimentDirName = directory_name;
     callbacks->SCOREP_Location_GetType = location_type;
     callbacks->SCOREP_Location_GetName = location_name;
@@ -195,7 +214,15 @@ void add_getters(SCOREP_SubstratePluginCallbacks *callbacks)
     callbacks->SCOREP_SamplingSetHandle_IsScoped = set_is_scoped;
     callbacks->SCOREP_SamplingSetHandle_GetScope = set_scope;
     callbacks->SCOREP_SamplingSetHandle_GetSamplingSetClass = set_class;
-    callbacks->SCOREP_StringHandle_Get = string_text;
+    callbacks->SCOREP_ParadigmHandle_GetClass = class_of_paradigm;
+    callbacks->SCOREP_ParadigmHandle_GetName = name_of;
+    callbacks->SCOREP_ParadigmHandle_GetType = type_of_paradigm;
+    callbacks->SCOREP_ParameterHandle_GetName = name_of;
+    callbacks->SCOREP_ParameterHandle_GetType = parameter_type;
+    callbacks->SCOREP_SourceFileHandle_GetName = name_of;
+    callbacks->SCOREP_StringHandle_Get = name_of;
+    callbacks->SCOREP_ConfigManifestSectionHeader = write_manifest_header;
+    callbacks->SCOREP_ConfigManifestSectionEntry = write_manifest_entry;
     callbacks->SCOREP_Metric_WriteStrictlySynchronousMetrics = write_counters;
     callbacks->SCOREP_Metric_WriteSynchronousMetrics = write_no_synchronous;
     callbacks->SCOREP_Metric_WriteAsynchronousMetrics = write_no_asynchronous;

@@ -5,21 +5,50 @@
 
 #include "runtime/core/observers.h"
 
-enum { MOST_SUBSTRATES = 16, MOST_REGION_HANDLES = 1 << 20 };
+enum { MOST_SUBSTRATES = 16 };
 
-/* A region's handle is its id plus one, and a counter's its index plus one. There is one of each of these. */
-enum { COUNTER_SET_HANDLE = 1, PROGRAM_NAME_HANDLE = 1 };
+extern struct substrate {
+    SCOREP_SubstratePluginInfo info;
+    SCOREP_Substrates_Callback events[SCOREP_SUBSTRATES_NUM_MODES][SCOREP_SUBSTRATES_NUM_EVENTS];
+} substrates[MOST_SUBSTRATES];
+extern size_t substrate_count;
+
+#define for_each_substrate(each) \
+    for (const struct substrate *each = substrates; each < substrates + substrate_count; each++) // NOLINT
+
+/* Calls that function of each plug-in that has it. */
+#define TELL(function, ...)      \
+    for_each_substrate (each)    \
+        if (each->info.function) \
+    each->info.function(__VA_ARGS__)
+
+/* Needs `location` and `time`. The further arguments are evaluated only for a plug-in that takes the event. */
+#define DELIVER_WHILE(mode, event, type, ...)                                                               \
+    for_each_substrate (each)                                                                               \
+        if (each->events[SCOREP_SUBSTRATES_RECORDING_##mode][SCOREP_EVENT_##event])                         \
+    ((SCOREP_Substrates_##type##Cb)each->events[SCOREP_SUBSTRATES_RECORDING_##mode][SCOREP_EVENT_##event])( \
+        location, time, ##__VA_ARGS__)
+#define DELIVER(...) DELIVER_WHILE(ENABLED, __VA_ARGS__)
 
 struct SCOREP_Location {
     const struct recorder *recorder;
+    uint64_t last_time;
+    uint32_t open_teams;
     void *data[MOST_SUBSTRATES];
 };
 
-/* By handle. */
-extern struct known_region {
-    const struct region *region;
-    atomic_bool is_announced;
-} * known_regions;
+/* For an event at `time`, which is raised to that of the one before. NULL when memory has run out. */
+struct SCOREP_Location *location_at(struct recorder *recorder, uint64_t *time);
+
+static inline uint64_t *counters_of(const struct SCOREP_Location *location)
+{
+    return (uint64_t *)location->recorder->counter_values;
+}
+
+static inline SCOREP_TaskHandle implicit_task_of(struct SCOREP_Location *location)
+{
+    return (SCOREP_TaskHandle)location;
+}
 
 void add_getters(SCOREP_SubstratePluginCallbacks *callbacks);
 void add_communication(SCOREP_SubstratePluginCallbacks *callbacks);

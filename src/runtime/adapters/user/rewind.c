@@ -20,6 +20,8 @@ void enter_rewind_region(SCOREP_User_RegionHandle handle, const uintptr_t *slot)
         (void)arrpop(recorder->rewind_points);
     if (is_tracing(recorder) && recorder->top->node->region == handle->measured)
         arrput(recorder->rewind_points, ((struct rewind_point){depth, recorder->trace.last_time, recorder->trace}));
+    if (recorder->mode & MODE_FORWARDED)
+        forward_rewind(recorder, handle->measured, true, false);
     recorder_release(recorder);
 }
 
@@ -44,10 +46,13 @@ static void rewind_trace(struct recorder *recorder, struct measured_region *regi
 
 void leave_rewind_region(SCOREP_User_RegionHandle handle, bool discard, const uintptr_t *slot)
 {
-    struct recorder *recorder = discard && handle ? recorder_acquire() : NULL;
+    struct recorder *recorder = handle && handle->measured ? recorder_acquire() : NULL;
     if (recorder) {
         settle_frames(recorder, slot);
-        rewind_trace(recorder, handle->measured);
+        if (recorder->mode & MODE_FORWARDED)
+            forward_rewind(recorder, handle->measured, false, discard);
+        if (discard)
+            rewind_trace(recorder, handle->measured);
         recorder_release(recorder);
     }
     leave_user_region(handle, slot);

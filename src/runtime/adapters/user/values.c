@@ -75,7 +75,7 @@ void record_parameter(struct text name, enum parameter_type type, uint64_t numbe
         if (variant || (variant = new_variant(recorder, key, name, type, number, text)))
             become_variant(recorder, variant);
     }
-    if (is_tracing(recorder)) {
+    if (wants_records(recorder)) {
         uint32_t id = traced_id(recorder, name_hash, name, true, type);
         if (type == PARAMETER_STRING)
             TRACE(recorder, recorder_now(recorder), PARAMETER_STRING, id,
@@ -121,7 +121,11 @@ void record_user_metric(SCOREP_SamplingSetHandle handle, enum value_type type, u
     else if (type == VALUE_DOUBLE)
         value.signed_count = (int64_t)value.real;
     combine_values(wanted, value, custom_value(recorder, recorder->top->node, metric));
-    if (is_tracing(recorder))
-        trace_metric(recorder, recorder_now(recorder), metric, wanted, value);
+    if (wants_records(recorder)) {
+        uint64_t time = recorder_now(recorder);
+        if (recorder->mode & MODE_FORWARDED)
+            forward_metric(recorder, time, metric, wanted, value);
+        trace_metric(recorder, time, metric, wanted, value);
+    }
     recorder_release(recorder);
 }

@@ -323,5 +323,5 @@ ompt_start_tool_result_t *ompt_start_tool(unsigned version, const char *runtime)
     (void)version, (void)runtime;
     static ompt_start_tool_result_t tool = {initialize, finalize};
     measurement_start(0, NULL, NULL);
-    return process.mode & (MODE_PROFILE | MODE_TRACE) ? &tool : NULL;
+    return process.mode & (MODE_PROFILE | MODE_TRACE | MODE_OBSERVED) ? &tool : NULL;
 }
