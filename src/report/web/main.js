@@ -1,6 +1,8 @@
 import { flameView } from "partitur/flame/flame.js";
+import { overviewView } from "partitur/overview/overview.js";
 import { startShell } from "partitur/shell/shell.js";
+import { sourceView } from "partitur/source/source.js";
 import { treesView } from "partitur/trees/trees.js";
 
 // In the order of their tabs.
-startShell([treesView, flameView]);
+startShell([overviewView, treesView, flameView, sourceView]);
