@@ -1,4 +1,5 @@
 /* partitur report, and square: prints what an experiment shows, and writes report.html. */
+#include <fcntl.h>
 #include <getopt.h>
 #include <math.h>
 #include <spawn.h>
@@ -11,7 +12,7 @@
 #include "cli/commands.h"
 #include "cli/report/sources.h"
 #include "cli/score.h"
-#include "report/findings.h"
+#include "report/diagnosis/diagnosis.h"
 #include "report/page/page.h"
 #include "report/recovery.h"
 
@@ -177,27 +178,59 @@ static void name_files(const struct square *square)
     for_each (path, square->sources.reused)
         if (square->is_verbose)
             fprintf(stream, "%s is up to date\n", *path);
-    for_each (path, square->sources.written)
-        fprintf(stream, "Wrote %s\n", *path);
+    char **written = square->sources.written;
+    for (size_t i = 0; i < arrlenu(written); i++)
+        fprintf(stream, "%s%s",
+                i == 0   ? "Wrote "
+                : i == 1 ? ", and beside it "
+                         : ", ",
+                i == 0 ? arrlast(written) : base_name(written[i - 1]));
+    fputs(written ? "\n" : "", stream);
+}
+
+/* The browser outlives this command, and keeps out of its terminal. */
+static void open_page(const char *path)
+{
+    if (!*(getenv("DISPLAY") ?: getenv("WAYLAND_DISPLAY") ?: ""))
+        return;
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        posix_spawn_file_actions_addopen(&actions, descriptor, "/dev/null", O_RDWR, 0);
+    char *command[] = {"xdg-open", realpath(path, NULL), NULL};
+    int problem = posix_spawnp(&(pid_t){0}, command[0], &actions, NULL, command, environ);
+    if (problem)
+        print_diagnostic("cannot run xdg-open to show the page: %s", strerror(problem));
+    posix_spawn_file_actions_destroy(&actions);
+    free(command[1]);
 }
 
 static bool run(struct square *square, struct error *error)
 {
     struct report *report = &square->report;
     if (!recover_if_needed(report->title, error) || !sources_open(&square->sources, report->title, report, error) ||
-        !report_link(report, error) || !findings_print(report->cube, stdout, error))
+        !report_link(report, error) || !diagnose(report, error))
         return false;
+    if (square->prints_json) {
+        json_dumpf(report->diagnosis, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
+        putchar('\n');
+    } else {
+        print_diagnosis(report->diagnosis, stdout);
+    }
+    fflush(stdout);
     if (square->scores && !write_score(square, error))
         return false;
     if ((!square->scores || square->page_path) && !write_page(square, error))
         return false;
     name_files(square);
+    if (square->opens_page && !square->scores && !square->prints_json)
+        open_page(arrlast(square->sources.written));
     return true;
 }
 
 int report_command(int argc, char **argv)
 {
-    struct square square = {.report = {.to = INFINITY, .with_source = true}};
+    struct square square = {.opens_page = !MATCHES(argv[0], "report"), .report = {.to = INFINITY, .with_source = true}};
     struct error error;
     bool succeeded = parse_options(&square, argc, argv, &error);
     if (square.wants_help)

@@ -5,7 +5,7 @@
 #include "format/cube/layout.h"
 #include "format/cube/reader.h"
 #include "format/cube/tar.h"
-#include "report/findings.h"
+#include "report/diagnosis/diagnosis.h"
 #include "report/hierarchy.h"
 #include "report/sanity.h"
 #include "report/score_table.h"
@@ -95,7 +95,11 @@ static void print_findings(struct cube *cube)
         REQUIRE(summary);
     }
     sanity_check(cube, SANITY_FULL, &error);
-    findings_print(cube, discarding_stream(), &error);
+    struct report report = {PATH, cube};
+    if (report_link(&report, &error) && diagnose(&report, &error))
+        print_diagnosis(report.diagnosis, discarding_stream());
+    report.cube = NULL;
+    report_free(&report);
     cube_close(summary);
 }
 

@@ -66,6 +66,12 @@ static bool advance_cursor(struct cursor *cursor)
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define for_each_slice(at, timeline) for (struct cursor at = {timeline, NO_ID}; advance_cursor(&at);)
 
+/* The time in a call itself is no work that could be moved. */
+static bool is_in_call(const struct cursor *cursor)
+{
+    return cursor->next_call > 0 && cursor->slice == cursor->timeline->calls[cursor->next_call - 1].slice;
+}
+
 static bool is_changed(const struct change *change, const struct timeline *timeline, uint32_t path)
 {
     return timeline->paths[path].global_id != NO_ID && change->paths[timeline->paths[path].global_id];
@@ -96,7 +102,10 @@ static void count_work(struct workforce *force, const struct timeline *timeline)
 {
     struct portion *portions = force->portions[timeline - force->first] =
         allocate(arrlenu(timeline->paths), sizeof *portions);
-    for_each (slice, timeline->slices) {
+    for_each_slice (at, timeline) {
+        const struct slice *slice = &timeline->slices[at.slice];
+        if (is_in_call(&at))
+            continue;
         portions[slice->path].count++;
         portions[slice->path].total += (double)slice_ticks(timeline, slice);
     }
@@ -163,7 +172,7 @@ static void fill_bins(struct workforce *force, const struct timeline *timeline)
     for_each_slice (at, timeline) {
         const struct slice *slice = &timeline->slices[at.slice];
         struct portion *portion = &portions[slice->path];
-        if (!portion->work)
+        if (!portion->work || is_in_call(&at))
             continue;
         struct bin *bin = &portion->work->bins[next_bin(portion)];
         double ticks = (double)slice_ticks(timeline, slice);
@@ -201,7 +210,7 @@ static void change_own_work(struct workforce *force, const struct timeline *time
     for_each_slice (at, timeline) {
         const struct slice *slice = &timeline->slices[at.slice];
         double ticks = (double)slice_ticks(timeline, slice);
-        if (portions[slice->path].work)
+        if (portions[slice->path].work && !is_in_call(&at))
             force->gains[timeline->location][at.node] +=
                 changed_ticks(force->change->kind, &portions[slice->path], ticks) - ticks;
     }

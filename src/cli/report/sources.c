@@ -21,6 +21,12 @@ static const char *result_folder(const struct sources *sources)
     return sources->scratch ?: sources->directory;
 }
 
+static bool make_scratch(struct sources *sources, struct error *error)
+{
+    sources->scratch = format_text("%s/partitur-XXXXXX", getenv("TMPDIR") ?: P_tmpdir);
+    return mkdtemp(sources->scratch) || failure(error, "cannot make %s: %m", sources->scratch);
+}
+
 static void note_written(struct sources *sources, const char *path)
 {
     if (!sources->scratch)
@@ -49,7 +55,8 @@ static bool is_up_to_date(const char *result, const char *input)
 /* NULL when the result must be made again. */
 static struct cube *reuse_result(struct sources *sources)
 {
-    char *path = result_path(sources->directory, sources->input_path);
+    char *folder = directory_name(sources->input_path), *path = result_path(folder, sources->input_path);
+    free(folder);
     struct error error;
     struct cube *cube = !sources->forces && is_up_to_date(path, sources->input_path) ? cube_open(path, &error) : NULL;
     if (cube && omits_idle_threads(cube_profile(cube)) == sources->omits_idle_threads) {
@@ -107,7 +114,7 @@ static bool fits_in_memory(const char *trace_path, struct error *error)
 }
 
 /* The findings and the timeline need more than scout.cubex holds, so a trace is analysed even if that is there. */
-static bool analyse(struct sources *sources, const char *trace_path, bool has_result, struct report *report,
+static bool analyse(struct sources *sources, const char *trace_path, bool writes_results, struct report *report,
                     struct error *error)
 {
     sources->job = NO_LAUNCHED_JOB;
@@ -119,25 +126,45 @@ static bool analyse(struct sources *sources, const char *trace_path, bool has_re
                                                           .keeps_details = true,
                                                           .shows_progress = isatty(STDERR_FILENO),
                                                           .threads = free_cores(&sources->job),
-                                                          .writes_results = !has_result,
+                                                          .writes_results = writes_results,
                                                           .result_folder = result_folder(sources)};
     if (fits_in_memory(trace_path, error))
         report->analysis = analyse_trace(trace_path, &sources->analysis_options, &sources->job.transport, error);
-    if (!report->analysis && has_result)
-        print_diagnostic("warning: the report rests on scout.cubex alone: %s", error->message);
-    return report->analysis || has_result;
+    return report->analysis != NULL;
 }
 
+/* Scalasca's result, or one without root causes, lacks wait states that the findings speak of. */
+static bool is_complete_analysis(struct cube *post_processed)
+{
+    const struct profile *profile = cube_profile(post_processed);
+    return profile_find_metric(profile, "delay_lock") != NO_ID &&
+           profile_find_metric(profile, "critical_path") != NO_ID;
+}
+
+/* A scout.cubex that is there is never replaced. */
 static bool open_trace(struct sources *sources, const char *trace_path, struct report *report, struct error *error)
 {
     bool has_result = archive_has(sources->directory, "scout.cubex");
-    const char *folder = has_result ? sources->directory : result_folder(sources);
-    if (!analyse(sources, trace_path, has_result, report, error) ||
-        !post_process(sources, folder, "scout.cubex", report, error))
+    if (has_result && !post_process(sources, sources->directory, "scout.cubex", report, error))
         return false;
-    if (!has_result)
-        note_written(sources, sources->input_path);
-    return true;
+    bool is_complete = has_result && is_complete_analysis(report->cube);
+    if (has_result && !is_complete && !sources->scratch && !make_scratch(sources, error))
+        return false;
+    if (!analyse(sources, trace_path, !is_complete, report, error)) {
+        if (has_result)
+            print_diagnostic("warning: the report rests on scout.cubex alone: %s", error->message);
+        return has_result;
+    }
+    if (is_complete)
+        return true;
+    if (has_result) {
+        cube_close(report->cube);
+        report->cube = report->summary;
+    }
+    char *path = format_text("%s/scout.cubex", result_folder(sources));
+    note_written(sources, path);
+    free(path);
+    return post_process(sources, result_folder(sources), "scout.cubex", report, error);
 }
 
 static bool holds_trace(const char *directory)
@@ -169,12 +196,6 @@ static bool open_directory(struct sources *sources, const char *trace_path, stru
     return archive_has(directory, name)
                ? post_process(sources, directory, name, report, error)
                : failure(error, "%s holds no profile.cubex, scout.cubex or traces.otf2", directory);
-}
-
-static bool make_scratch(struct sources *sources, struct error *error)
-{
-    sources->scratch = format_text("%s/partitur-XXXXXX", getenv("TMPDIR") ?: P_tmpdir);
-    return mkdtemp(sources->scratch) || failure(error, "cannot make %s: %m", sources->scratch);
 }
 
 bool sources_open(struct sources *sources, const char *path, struct report *report, struct error *error)

@@ -1,0 +1,81 @@
+#include "report/diagnosis/advice.h"
+
+#include <fnmatch.h>
+
+#define SHARE "Sharing that work evenly"
+#define SHARE_AMONG_RANKS "Share that work evenly among the ranks"
+#define SHORTEN_LOCK "Move work out of the locked section, or use a lock for each item, a reduction or atomics."
+#define NO_CONTENTION "An end to the contention"
+
+static const struct advice by_problem[PROBLEM_COUNT] = {
+    [PROBLEM_LATE_RANK] = {NULL, NULL, SHARE_AMONG_RANKS ".", SHARE},
+    [PROBLEM_LATE_THREAD] = {NULL, "Wait at OpenMP barrier",
+                             "Share that work evenly among the threads, for example with schedule(dynamic), or drop "
+                             "a needless barrier with nowait.",
+                             SHARE},
+    [PROBLEM_LOCK] = {NULL, NULL, SHORTEN_LOCK, NO_CONTENTION},
+    [PROBLEM_CONDITION] = {NULL, "Wait at condition variable",
+                           "Shorten that work, signal before it, or do it without holding the mutex.",
+                           "Doing without that work"},
+    [PROBLEM_JOIN] = {NULL, NULL, "Share that work evenly among the threads, for example through a queue.", SHARE},
+    [PROBLEM_SERIAL_CODE] = {"omp_idle_threads", "Serial code",
+                             "Run that code in parallel, or use more ranks with fewer threads each.",
+                             "Running it on all threads"},
+    [PROBLEM_RANK_IMBALANCE] = {"imbalance", "Load imbalance between ranks", SHARE_AMONG_RANKS ".", SHARE},
+    [PROBLEM_THREAD_IMBALANCE] = {"imbalance", "Load imbalance between threads",
+                                  "Share that work evenly among the threads, for example with schedule(dynamic).",
+                                  SHARE},
+    [PROBLEM_UNEXPLAINED_WAITING] = {NULL, NULL, "Analyse the trace again with root causes, to see which work is late.",
+                                     "An end to this waiting"},
+    [PROBLEM_TRANSFER] = {"mpi", "MPI transfers",
+                          "Send fewer and larger messages, combine collective operations, or overlap them with work. "
+                          "Check that no two ranks share a core.",
+                          "A network that takes no time"},
+    [PROBLEM_MPI_TIME] = {"mpi", "Time in MPI", "Record a trace to tell waiting from transfer, and to find its cause.",
+                          "MPI calls that take no time"},
+    [PROBLEM_THREAD_OVERHEAD] = {NULL, "Thread synchronisation",
+                                 "Use fewer and larger parallel regions, barriers and locks. Check that no two threads "
+                                 "share a core.",
+                                 "Synchronisation that takes no time"},
+    [PROBLEM_BARRIER_TIME] = {NULL, "Time in barriers",
+                              "Record a trace to tell waiting from overhead, and to find its cause.",
+                              "Barriers that take no time"},
+    [PROBLEM_LOCK_TIME] = {NULL, "Time in locks", SHORTEN_LOCK, NO_CONTENTION},
+    [PROBLEM_IO] = {NULL, "File I/O", "Read and write less often and in larger pieces, or let all ranks take part.",
+                    "I/O that takes no time"},
+};
+
+/* For a late rank, by the metric of the first site. The first pattern that matches applies. */
+static const struct {
+    const char *pattern, *text, *fix;
+} by_metric[] = {
+    {"mpi_latesender",
+     SHARE_AMONG_RANKS ", or send before it, or give the receiver work between MPI_Irecv and MPI_Wait.", SHARE},
+    {"mpi_latereceiver", SHARE_AMONG_RANKS ", or post the receive before it with MPI_Irecv.", SHARE},
+    {"mpi_probe_wait", SHARE_AMONG_RANKS ", or send before it.", SHARE},
+    {"mpi_polling_wait", SHARE_AMONG_RANKS ", or do useful work between the tests.", SHARE},
+    {"mpi_barrier_wait", SHARE_AMONG_RANKS ", or drop the barrier if nothing depends on it.", SHARE},
+    {"mpi_wait_nxn", SHARE_AMONG_RANKS ", or start the operation before it with a non-blocking call.", SHARE},
+    {"mpi_latebroadcast", SHARE_AMONG_RANKS ", or let the root broadcast before it.", SHARE},
+    {"mpi_earlyreduce", SHARE_AMONG_RANKS ", or let the root go on with MPI_Ireduce.", SHARE},
+    {"*late_post", SHARE_AMONG_RANKS ", or call MPI_Win_post before it.", SHARE},
+    {"mpi_rma_early_wait", SHARE_AMONG_RANKS ", or call MPI_Win_complete before it.", SHARE},
+    {"mpi_rma_wait_at_fence", SHARE_AMONG_RANKS ", or synchronise only partners, with post and start.", SHARE},
+    {"*lock_competition", "Unlock the window before that work, or use shared locks with atomic operations.",
+     NO_CONTENTION},
+    {"*wait_for_progress", "Let the target call MPI during that work, or turn on the library's asynchronous progress.",
+     "Progress at the target"},
+};
+
+struct advice advice_for(const struct survey *survey, const struct finding *finding)
+{
+    struct advice advice = by_problem[finding->problem];
+    uint32_t id = finding->sites.count > 0 ? finding->sites.all[0].metric : finding->cause.metric;
+    const struct metric *metric = id == NO_ID ? &(struct metric){"time", "Time"} : &survey->profile->metrics[id];
+    advice.kind = advice.kind ?: metric->unique_name;
+    advice.title = advice.title ?: finding->sites.count > 0 ? metric->display_name : "Waiting";
+    for (size_t i = 0; i < COUNT_OF(by_metric) && finding->problem == PROBLEM_LATE_RANK; i++)
+        if (fnmatch(by_metric[i].pattern, metric->unique_name, 0) == 0)
+            return (struct advice){advice.kind, advice.title, by_metric[i].text, by_metric[i].fix};
+    return advice;
+}

@@ -1,0 +1,87 @@
+/* Findings on the time in MPI, thread and I/O calls that no other finding explains. */
+#include <math.h>
+
+#include "report/diagnosis/finding.h"
+
+struct context {
+    struct survey *survey;
+    struct finding **findings;
+    double *waiting; /* by path */
+};
+
+/* `metrics` ends with NULL. Waiting is taken out of their time, and `explained` out of the sum; the waiting
+ * that the calls cause is passed as a negative amount. */
+static void add_calls(const struct context *context, enum problem problem, const char *const *metrics, double explained)
+{
+    struct survey *survey = context->survey;
+    struct finding *finding = add_finding(context->findings, problem);
+    for (; *metrics; metrics++) {
+        uint32_t metric = profile_find_metric(survey->profile, *metrics);
+        const double *by_path = sums_of_metric(survey, metric)->by_path;
+        for (uint32_t path = 0; path < survey->path_count; path++) {
+            double seconds = by_path[path] - context->waiting[path];
+            if (!survey->paths[path].is_counted || !(seconds > 0) ||
+                (problem != PROBLEM_IO &&
+                 (is_in_class(survey, path, IN_MPI_INDIVIDUAL_IO) || is_in_class(survey, path, IN_MPI_COLLECTIVE_IO) ||
+                  is_in_class(survey, path, IN_MPI_FILE_MANAGEMENT))))
+                continue;
+            finding->seconds += seconds;
+            arrput(finding->paths, path);
+            offer_site(&finding->sites, (struct site){metric, path, seconds});
+        }
+    }
+    while (finding->sites.count > 1 && finding->sites.all[finding->sites.count - 1].seconds < finding->seconds / 10)
+        finding->sites.count--;
+    finding->seconds -= explained;
+    if (finding->sites.count == 0 || finding->seconds < SMALLEST_FINDING * survey->total_time) {
+        finding_free(finding);
+        (void)arrpop(*context->findings);
+    }
+}
+
+#define METRICS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* For an analysis without delay costs, and for waiting that they charge to nobody. */
+static void add_unexplained_waiting(const struct context *context, const uint32_t *waits)
+{
+    struct survey *survey = context->survey;
+    for_each (metric, waits) {
+        const double *by_path = sums_of_metric(survey, *metric)->by_path;
+        for (uint32_t path = 0; path < survey->path_count; path++)
+            if (survey->paths[path].is_counted && !is_in_class(survey, path, IN_PTHREAD_MANAGEMENT) &&
+                by_path[path] > SMALLEST_FINDING * survey->total_time) {
+                struct finding *finding = add_finding(context->findings, PROBLEM_UNEXPLAINED_WAITING);
+                finding->seconds = by_path[path];
+                arrput(finding->paths, path);
+                offer_site(&finding->sites, (struct site){*metric, path, by_path[path]});
+            }
+    }
+}
+
+void find_costly_calls(struct survey *survey, struct finding **findings)
+{
+    struct context context = {survey, findings, allocate(survey->path_count, sizeof *context.waiting)};
+    uint32_t *waits = wait_metrics(survey);
+    for_each (metric, waits) {
+        const double *by_path = sums_of_metric(survey, *metric)->by_path;
+        for (uint32_t path = 0; path < survey->path_count; path++)
+            context.waiting[path] += by_path[path];
+    }
+    if (waits && profile_find_metric(survey->profile, "delay") == NO_ID)
+        add_unexplained_waiting(&context, waits);
+    double rank_share = (double)arrlenu(survey->leaders) / (double)survey->location_count;
+    if (waits) {
+        add_calls(&context, PROBLEM_TRANSFER, METRICS("mpi"), -total_in_class(survey, "delay_mpi", IN_MPI));
+        add_calls(&context, PROBLEM_THREAD_OVERHEAD,
+                  METRICS("omp_management", "omp_barrier", "omp_critical", "omp_lock_api", "pthread_lock_api"), 0);
+    } else {
+        add_calls(&context, PROBLEM_MPI_TIME, METRICS("mpi"),
+                  rank_share * seconds_lost_to(*findings, PROBLEM_RANK_IMBALANCE));
+        add_calls(&context, PROBLEM_BARRIER_TIME, METRICS("omp_barrier"),
+                  seconds_lost_to(*findings, PROBLEM_THREAD_IMBALANCE));
+        add_calls(&context, PROBLEM_LOCK_TIME, METRICS("omp_critical", "omp_lock_api", "pthread_lock_api"), 0);
+    }
+    add_calls(&context, PROBLEM_IO, METRICS("io_time", "mpi_io", "mpi_mgmt_file"), 0);
+    arrfree(waits);
+    free(context.waiting);
+}

@@ -1,0 +1,68 @@
+/* What the advice of each finding would save. */
+#include <math.h>
+
+#include "analysis/forecast/forecast.h"
+#include "base/patterns.h"
+#include "report/diagnosis/finding.h"
+
+/* `is_changed` is by path of the cube. */
+static double replay(const struct survey *survey, enum change_kind kind, const bool *is_changed, bool is_within_rank)
+{
+    const struct report *report = survey->report;
+    size_t count = arrlenu(report->analysis->tree.paths);
+    bool *paths = allocate(count, sizeof *paths);
+    for (size_t id = 0; id < count; id++)
+        paths[id] = report->cube_paths[id] != NO_ID && is_changed[report->cube_paths[id]];
+    double saving = forecast_saving(report->analysis, &(struct change){kind, paths, is_within_rank});
+    free(paths);
+    return fmax(0, saving);
+}
+
+/* Waiting for a lock, or for a target to call MPI, ends by another way of synchronising and not by moving work. */
+static bool is_cured_at_site(const struct survey *survey, const struct finding *finding)
+{
+    return finding->sites.count > 0 && finding->problem != PROBLEM_CONDITION &&
+           MATCHES(survey->profile->metrics[finding->sites.all[0].metric].unique_name, "*lock_competition",
+                   "*lock_contention*", "*wait_for_progress");
+}
+
+static void replay_advice(struct survey *survey, struct finding *finding)
+{
+    bool *is_changed = allocate(survey->path_count, sizeof *is_changed);
+    bool is_at_site = finding->problem == PROBLEM_UNEXPLAINED_WAITING || is_cured_at_site(survey, finding);
+    for (size_t i = 0; is_at_site && i < finding->sites.count; i++)
+        is_changed[finding->sites.all[i].path] = finding->sites.all[i].metric == finding->sites.all[0].metric;
+    for (size_t i = 0; !is_at_site && i < arrlenu(finding->paths); i++)
+        is_changed[finding->paths[i]] = true;
+    bool is_within_rank = finding->problem != PROBLEM_LATE_RANK && finding->problem != PROBLEM_RANK_IMBALANCE;
+    if (is_at_site) {
+        finding->saving = replay(survey, CHANGE_NO_WAITING, is_changed, false);
+    } else if (finding->problem == PROBLEM_SERIAL_CODE) {
+        finding->saving = replay(survey, CHANGE_PARALLELISE, is_changed, false);
+    } else if (finding->cause.path == NO_ID || finding->problem == PROBLEM_CONDITION) {
+        finding->saving = replay(survey, CHANGE_REMOVE, is_changed, false);
+    } else {
+        finding->saving = replay(survey, CHANGE_SHARE, is_changed, is_within_rank);
+        finding->saving_if_removed = replay(survey, CHANGE_REMOVE_EXCESS, is_changed, is_within_rank);
+    }
+    free(is_changed);
+}
+
+void estimate_savings(struct survey *survey, struct finding *finding)
+{
+    finding->is_replayed = survey->report->analysis != NULL;
+    if (finding->is_replayed)
+        replay_advice(survey, finding);
+    else if (survey->total_time > 0)
+        finding->saving = survey->run_time * fmin(1, finding->seconds / survey->total_time);
+}
+
+double saving_of_ideal_network(struct survey *survey)
+{
+    bool *is_changed = allocate(survey->path_count, sizeof *is_changed);
+    for (uint32_t path = 0; path < survey->path_count; path++)
+        is_changed[path] = survey->paths[path].is_counted && is_in_class(survey, path, IN_MPI);
+    double saving = replay(survey, CHANGE_REMOVE, is_changed, false);
+    free(is_changed);
+    return saving;
+}

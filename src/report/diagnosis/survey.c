@@ -1,0 +1,140 @@
+#include "report/diagnosis/survey.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "report/metric_table.h"
+
+static void describe_paths(struct survey *survey)
+{
+    const bool *is_in_focus = survey->report->is_in_focus;
+    uint64_t *classes = classify_regions(survey->profile, false);
+    bool shows_tasks_twice = false;
+    survey->paths = allocate(survey->path_count, sizeof *survey->paths);
+    for (uint32_t id = 0; id < survey->path_count; id++) {
+        uint32_t caller = caller_of(survey, id);
+        struct path_facts *path = &survey->paths[id];
+        if (caller != NO_ID)
+            *path = survey->paths[caller];
+        path->depth += caller != NO_ID;
+        path->classes = classes[survey->profile->tree.paths[id].region];
+        path->is_set_apart |= is_in_class(survey, id, IN_MPI_INIT_EXIT);
+        if (is_task_root(survey->profile, id)) {
+            path->is_in_task_tree = true;
+            shows_tasks_twice = is_in_focus[id];
+        }
+        path->is_parallel |= path->is_in_task_tree || is_in_class(survey, id, IN_OMP_PARALLEL);
+        path->is_counted = is_in_focus[id] && !path->is_set_apart && !(path->is_in_task_tree && shows_tasks_twice);
+    }
+    free(classes);
+}
+
+static void find_leaders(struct survey *survey)
+{
+    const struct definitions *definitions = &survey->profile->definitions;
+    uint32_t *place_of_process = allocate(arrlenu(definitions->processes), sizeof *place_of_process);
+    survey->leader_of = allocate(survey->location_count, sizeof *survey->leader_of);
+    for (uint32_t id = 0; id < survey->location_count; id++) {
+        const struct location *location = &definitions->locations[id];
+        if (location->type == LOCATION_THREAD && !place_of_process[location->process]) {
+            arrput(survey->leaders, id);
+            place_of_process[location->process] = (uint32_t)arrlenu(survey->leaders);
+        }
+        survey->leader_of[id] = location->type == LOCATION_THREAD ? place_of_process[location->process] - 1 : NO_ID;
+    }
+    free(place_of_process);
+}
+
+void survey_start(struct survey *survey, struct report *report)
+{
+    *survey = (struct survey){report, cube_profile(report->cube)};
+    values_init(&survey->values, survey->profile, cube_values(report->cube));
+    survey->path_count = survey->values.path_count;
+    survey->location_count = survey->values.location_count;
+    survey->row = allocate(survey->location_count, sizeof *survey->row);
+    survey->sums = allocate(arrlenu(survey->profile->metrics) + 1, sizeof *survey->sums);
+    describe_paths(survey);
+    find_leaders(survey);
+    const struct sums *time = sums_of(survey, "time");
+    survey->total_time = time->total;
+    for_each (leader, survey->leaders)
+        survey->run_time = fmax(survey->run_time, time->by_location[*leader]);
+}
+
+void survey_free(struct survey *survey)
+{
+    for (size_t i = 0; i <= arrlenu(survey->profile->metrics); i++) {
+        free(survey->sums[i].by_path);
+        free(survey->sums[i].by_location);
+    }
+    values_free(&survey->values);
+    arrfree(survey->leaders);
+    free(survey->leader_of);
+    free(survey->paths);
+    free(survey->sums);
+    free(survey->row);
+}
+
+const double *row_of(struct survey *survey, uint32_t metric, uint32_t path)
+{
+    values_get_row(&survey->values, metric, path, survey->row);
+    for (size_t id = 0; id < survey->location_count; id++)
+        if (unlikely(!isfinite(survey->row[id])))
+            survey->row[id] = 0;
+    return survey->row;
+}
+
+const struct sums *sums_of_metric(struct survey *survey, uint32_t metric)
+{
+    struct sums *sums = &survey->sums[metric == NO_ID ? arrlenu(survey->profile->metrics) : metric];
+    if (sums->by_path)
+        return sums;
+    sums->by_path = allocate(survey->path_count, sizeof *sums->by_path);
+    sums->by_location = allocate(survey->location_count, sizeof *sums->by_location);
+    for (uint32_t path = 0; path < survey->path_count; path++) {
+        if (!values_has_row(&survey->values, metric, path))
+            continue;
+        const double *row = row_of(survey, metric, path);
+        sums->by_path[path] = sum_of(row, survey->location_count);
+        for (size_t id = 0; id < survey->location_count && survey->paths[path].is_counted; id++)
+            sums->by_location[id] += row[id];
+    }
+    sums->total = sum_of(sums->by_location, survey->location_count);
+    return sums;
+}
+
+const struct sums *sums_of(struct survey *survey, const char *unique_name)
+{
+    return sums_of_metric(survey, profile_find_metric(survey->profile, unique_name));
+}
+
+double total_in_class(struct survey *survey, const char *unique_name, enum region_class region_class)
+{
+    const double *by_path = sums_of(survey, unique_name)->by_path;
+    double total = 0;
+    for (uint32_t path = 0; path < survey->path_count; path++)
+        if (survey->paths[path].is_counted && is_in_class(survey, path, region_class))
+            total += by_path[path];
+    return total;
+}
+
+uint32_t *wait_metrics(const struct survey *survey)
+{
+    uint32_t *metrics = NULL;
+    for (const struct metric_row *row = metric_table; row->unique_name; row++) {
+        uint32_t metric = row->is_wait_state ? profile_find_metric(survey->profile, row->unique_name) : NO_ID;
+        if (metric != NO_ID)
+            arrput(metrics, metric);
+    }
+    return metrics;
+}
+
+uint32_t common_caller(const struct survey *survey, uint32_t a, uint32_t b)
+{
+    while (a != b && a != NO_ID && b != NO_ID)
+        if (survey->paths[a].depth > survey->paths[b].depth)
+            a = caller_of(survey, a);
+        else
+            b = caller_of(survey, b);
+    return a == b ? a : NO_ID;
+}

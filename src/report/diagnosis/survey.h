@@ -1,0 +1,75 @@
+/* The sums over a report's cube that a diagnosis works with. */
+#pragma once
+
+#include "base/containers.h"
+#include "report/region_classes.h"
+#include "report/report.h"
+#include "report/values.h"
+
+struct sums {
+    double *by_path;     /* without callees, counted or not */
+    double *by_location; /* of the counted paths */
+    double total;        /* likewise */
+};
+
+struct path_facts {
+    uint64_t classes;
+    uint32_t depth;
+    bool is_counted;   /* in focus, outside MPI_Init and MPI_Finalize, and no task that is shown a second time */
+    bool is_set_apart; /* at or below MPI_Init or MPI_Finalize */
+    bool is_parallel, is_in_task_tree;
+};
+
+struct survey {
+    struct report *report;
+    const struct profile *profile;
+    struct values values;
+    size_t path_count, location_count;
+    struct path_facts *paths;
+    uint32_t *leaders;   /* growable array: the first thread of each rank */
+    uint32_t *leader_of; /* by location: its rank's place in `leaders`; NO_ID unless it is a thread */
+    struct sums *sums;   /* by metric, and one of zeros; filled in on demand */
+    double *row;
+    double total_time, run_time;
+};
+
+void survey_start(struct survey *survey, struct report *report);
+void survey_free(struct survey *survey);
+
+/* All zero for a metric that the cube lacks. */
+const struct sums *sums_of_metric(struct survey *survey, uint32_t metric);
+const struct sums *sums_of(struct survey *survey, const char *unique_name);
+
+/* The metric's total over the counted paths that are in a class. */
+double total_in_class(struct survey *survey, const char *unique_name, enum region_class region_class);
+
+/* Valid until the next call. */
+const double *row_of(struct survey *survey, uint32_t metric, uint32_t path);
+
+/* The wait states that the cube has, as a growable array of metrics. Empty unless it is the analysis of a trace. */
+uint32_t *wait_metrics(const struct survey *survey);
+
+uint32_t common_caller(const struct survey *survey, uint32_t a, uint32_t b);
+
+static inline const struct region *region_at(const struct survey *survey, uint32_t path)
+{
+    return &survey->profile->definitions.regions[survey->profile->tree.paths[path].region];
+}
+
+static inline uint32_t caller_of(const struct survey *survey, uint32_t path)
+{
+    return survey->profile->tree.paths[path].parent;
+}
+
+static inline bool is_in_class(const struct survey *survey, uint32_t path, enum region_class region_class)
+{
+    return survey->paths[path].classes & CLASS_BIT(region_class);
+}
+
+static inline bool has_threads(const struct survey *survey)
+{
+    for (size_t id = 0; id < survey->location_count; id++)
+        if (survey->leader_of[id] != NO_ID && survey->leaders[survey->leader_of[id]] != id)
+            return true;
+    return false;
+}
