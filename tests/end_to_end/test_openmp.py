@@ -91,7 +91,7 @@ def test_critical_sections_and_locks(program):
         "omp_unset_nest_lock": 120, "omp_init_lock": 1, "omp_init_nest_lock": 1, "omp_destroy_lock": 1,
         "omp_destroy_nest_lock": 1}
     assert named("critical", "exclusion") in profile.regions
-    assert check_locks(trace, has_exact_releases=program.name != "clang") == [60] * 4
+    assert check_locks(trace) == [60] * 4
 
 
 def test_recursive_and_untied_tasks(program):

@@ -17,7 +17,7 @@ def check_teams(trace):
         assert len({begun[team, location] for location in members}) == 1
 
 
-def check_locks(trace, has_exact_releases=True):
+def check_locks(trace):
     """Each lock is acquired in the order 1, 2, 3 ..., never before the last release. Returns the counts."""
     times = defaultdict(dict)
     for event in trace.select("THREAD_ACQUIRE_LOCK", "THREAD_RELEASE_LOCK"):
@@ -25,7 +25,7 @@ def check_locks(trace, has_exact_releases=True):
     for steps in times.values():
         assert sorted(steps) == [(order + 1, releases) for order in range(len(steps) // 2)
                                  for releases in (False, True)]
-        times_in_order = [steps[step] for step in sorted(steps)][::1 if has_exact_releases else 2]
+        times_in_order = [steps[step] for step in sorted(steps)]
         assert times_in_order == sorted(times_in_order)
     return sorted(len(steps) // 2 for steps in times.values())
 

@@ -4,11 +4,18 @@
 #include "runtime/core/events.h"
 #include "runtime/core/spin_lock.h"
 
-enum { SHARD_COUNT = 64, REMEMBERED_ACQUISITIONS = 4 };
+enum { SHARD_COUNT = 64 };
 
 struct lock {
     uint32_t id, order;
-    uint64_t acquired_at[REMEMBERED_ACQUISITIONS]; /* by order */
+    bool awaits_release;
+    uint64_t released_at;
+};
+
+/* An acquisition that was recorded before the release that let it happen. */
+struct early_acquisition {
+    uint32_t id, order;
+    uint64_t time;
 };
 
 struct held_lock {
@@ -22,6 +29,7 @@ static struct shard {
     struct id_map indices;
     struct lock *locks;
     uint32_t *unused;
+    struct early_acquisition *early;
 } shards[SHARD_COUNT];
 
 static atomic_uint next_id;
@@ -41,12 +49,12 @@ static struct held_lock *find_held(const struct recorder *recorder, uintptr_t ad
     return NULL;
 }
 
-void trace_lock_acquired(struct recorder *recorder, enum paradigm paradigm, uintptr_t address, uint64_t time)
+uint64_t trace_lock_acquired(struct recorder *recorder, enum paradigm paradigm, uintptr_t address, uint64_t time)
 {
     struct held_lock *held = find_held(recorder, address);
     if (held) {
         held->depth++;
-        return;
+        return time;
     }
     struct shard *shard = enter_shard(address);
     uint32_t index = id_map_get(&shard->indices, address);
@@ -57,23 +65,41 @@ void trace_lock_acquired(struct recorder *recorder, enum paradigm paradigm, uint
     }
     struct lock *lock = &shard->locks[index];
     struct held_lock acquired = {address, lock->id, ++lock->order, 1};
-    lock->acquired_at[lock->order % REMEMBERED_ACQUISITIONS] = time;
+    time = time > lock->released_at ? time : lock->released_at;
+    if (lock->awaits_release)
+        arrput(shard->early, ((struct early_acquisition){lock->id, lock->order, time}));
+    lock->awaits_release = paradigm == PARADIGM_OPENMP;
     spin_unlock(&shard->guard);
     arrput(recorder->held_locks, acquired);
     TRACE(recorder, time, THREAD_ACQUIRE_LOCK, paradigm, acquired.id, acquired.order);
+    return time;
 }
 
-uint64_t latest_release_time(const struct recorder *recorder, uintptr_t address, uint64_t now)
+static uint64_t take_next_acquisition_time(struct shard *shard, const struct held_lock *held)
+{
+    for (size_t i = arrlenu(shard->early); i-- > 0;) {
+        struct early_acquisition next = shard->early[i];
+        if (next.id == held->id && next.order == held->order + 1) {
+            arrdelswap(shard->early, i);
+            return next.time;
+        }
+    }
+    return UINT64_MAX;
+}
+
+uint64_t settle_release_time(const struct recorder *recorder, uintptr_t address, uint64_t time)
 {
     const struct held_lock *held = find_held(recorder, address);
-    if (!held)
-        return now;
-    uint64_t time = now;
+    if (!held || held->depth > 1)
+        return time;
     struct shard *shard = enter_shard(held->address);
     uint32_t index = id_map_get(&shard->indices, held->address);
-    const struct lock *lock = index == NO_ID ? NULL : &shard->locks[index];
-    if (lock && lock->id == held->id && lock->order != held->order) {
-        uint64_t next = lock->acquired_at[(held->order + 1) % REMEMBERED_ACQUISITIONS];
+    struct lock *lock = index == NO_ID ? NULL : &shard->locks[index];
+    if (lock && lock->id == held->id && lock->order == held->order) {
+        lock->awaits_release = false;
+        lock->released_at = time;
+    } else {
+        uint64_t next = take_next_acquisition_time(shard, held);
         time = next < time ? next : time;
     }
     spin_unlock(&shard->guard);

@@ -3,17 +3,19 @@
 
 #include "runtime/core/recorder.h"
 
-/* Both may be called for each level of a recursive lock; only the outermost shows. */
-void trace_lock_acquired(struct recorder *recorder, enum paradigm paradigm, uintptr_t address, uint64_t time)
+/* Both may be called for each level of a recursive lock; only the outermost shows. Returns the event's time,
+ * which is not before a settled release. */
+uint64_t trace_lock_acquired(struct recorder *recorder, enum paradigm paradigm, uintptr_t address, uint64_t time)
     RUNTIME_API(trace_lock_acquired);
 
 /* Does nothing for a lock that this thread was not seen to acquire. */
 void trace_lock_released(struct recorder *recorder, enum paradigm paradigm, uintptr_t address, uint64_t time)
     RUNTIME_API(trace_lock_released);
 
-/* For a release that is reported afterwards: a time up to `now` that is not after the next thread's acquisition. */
-uint64_t latest_release_time(const struct recorder *recorder, uintptr_t address, uint64_t now)
-    RUNTIME_API(latest_release_time);
+/* Precedes each release of an OpenMP lock, which may be reported late. Returns a time up to `time` that is not after
+ * the next thread's acquisition. */
+uint64_t settle_release_time(const struct recorder *recorder, uintptr_t address, uint64_t time)
+    RUNTIME_API(settle_release_time);
 
 /* Its address may now become another lock's. */
 void forget_lock(uintptr_t address) RUNTIME_API(forget_lock);

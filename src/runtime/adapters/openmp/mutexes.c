@@ -9,7 +9,7 @@ void block_begins(const uintptr_t *slot, uintptr_t block_key, uintptr_t lock)
         return;
     uint64_t time = recorder_now(recorder);
     if (lock && wants_records(recorder))
-        trace_lock_acquired(recorder, PARADIGM_OPENMP, lock, time);
+        time = trace_lock_acquired(recorder, PARADIGM_OPENMP, lock, time);
     enter_construct(recorder, block_key, time);
     recorder_release(recorder);
 }
@@ -21,7 +21,7 @@ void block_ends(const uintptr_t *slot, enum role block, enum role construct, uin
         return;
     uint64_t time = recorder_now(recorder);
     if (lock && wants_records(recorder))
-        time = latest_release_time(recorder, lock, time);
+        time = settle_release_time(recorder, lock, time);
     leave_construct(recorder, block, time);
     if (lock && wants_records(recorder))
         trace_lock_released(recorder, PARADIGM_OPENMP, lock, time);
@@ -36,13 +36,13 @@ void lock_function_called(const uintptr_t *slot, enum construct function, uintpt
     if (!recorder)
         return;
     uint64_t time = recorder_now(recorder);
-    if (change == LOCK_RELEASED && !began_at && wants_records(recorder))
-        began_at = latest_release_time(recorder, lock, time);
     began_at = began_at ? began_at : time;
+    if (change == LOCK_RELEASED && wants_records(recorder))
+        began_at = settle_release_time(recorder, lock, began_at);
     bool is_entered = enter_construct(recorder, construct_key(function, 0), began_at);
     if (wants_records(recorder)) {
         if (change == LOCK_ACQUIRED)
-            trace_lock_acquired(recorder, PARADIGM_OPENMP, lock, time);
+            time = trace_lock_acquired(recorder, PARADIGM_OPENMP, lock, time);
         else if (change == LOCK_RELEASED)
             trace_lock_released(recorder, PARADIGM_OPENMP, lock, began_at);
         else if (change == LOCK_DESTROYED)
