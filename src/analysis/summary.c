@@ -54,6 +54,9 @@ static const char *keep_text(struct summary *summary, char *text)
 struct attribute *summary_attributes(struct summary *summary, const struct analysis *analysis)
 {
     struct attribute *attributes = NULL;
+    for (enum run_note note = 0; note < RUN_NOTE_COUNT; note++)
+        if (analysis->trace.notes[note])
+            arrput(attributes, ((struct attribute){run_note_keys[note], analysis->trace.notes[note]}));
     if (summary->violations)
         arrput(attributes,
                ((struct attribute){CLOCKS_ATTRIBUTE, keep_text(summary, describe_clocks(summary, analysis))}));

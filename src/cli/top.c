@@ -8,6 +8,7 @@
 #include "base/containers.h"
 #include "cli/commands.h"
 #include "format/piece/folder.h"
+#include "model/dropping.h"
 #include "report/live_view.h"
 
 enum { DEFAULT_PATH_COUNT = 10, POLLS = 200, POLL_MICROSECONDS = 50000 };
@@ -117,6 +118,7 @@ static bool show(const struct top *top, struct error *error)
     struct merged_pieces merged;
     bool is_shown = merge_piece_files(top->directory, &merged, error);
     if (is_shown) {
+        fold_dropped_paths_and_values(&merged.experiment);
         fputs(top->interval && isatty(STDOUT_FILENO) ? "\033[H\033[J" : "", stdout);
         print_live_view(&merged, top->path_count, stdout);
         fputs(is_running ? "" : "\nThe job has ended; `partitur recover` makes its results.\n", stdout);

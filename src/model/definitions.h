@@ -73,6 +73,9 @@ enum role {
 #define THREADS_REGION "THREADS"
 #define TASKS_REGION "TASKS"
 
+/* The description by which a trace marks a dropped function. */
+#define DROPPED_DESCRIPTION "Dropped by Partitur's overhead budget; later calls are missing"
+
 /* In the name of an OpenMP barrier that may be explicit or implicit. */
 #define UNCLASSIFIED_BARRIER_WORDS "explicit or implicit barrier"
 
@@ -83,6 +86,7 @@ struct region {
     enum paradigm paradigm;
     enum role role;
     uint32_t argument_count; /* of the program, in the region that stands for it */
+    bool is_dropped;         /* by the overhead budget, in the middle of the run */
 };
 
 /* Calls of the C library have no paradigm in OTF2, and are known by their roles. */

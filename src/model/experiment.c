@@ -34,6 +34,12 @@ void run_summary_merge(struct run_summary *summary, const struct run_summary *ot
     summary->used_metrics |= other->used_metrics;
 }
 
+uint64_t traced_ticks(const struct run_summary *summary)
+{
+    bool is_cut = summary->trace_end > summary->first_time && summary->trace_end < summary->last_time;
+    return (is_cut ? summary->trace_end : summary->last_time) - summary->first_time;
+}
+
 uint32_t intern_custom_metric(struct experiment *experiment, struct custom_metric custom)
 {
     struct string_pool *strings = &experiment->profile.definitions.strings;

@@ -53,6 +53,8 @@ struct run_summary {
     bool has_reused_locations; /* some location stands for several threads, one after another */
     bool has_gaps;             /* recording was off for a time, so that events may lack their partners */
     uint64_t used_metrics;     /* a bit for each measured_metric that is not all zero */
+    uint64_t overhead_ticks;   /* an estimate, summed over locations */
+    uint64_t trace_end;        /* when the trace met its limit, or 0 */
 };
 
 struct experiment {
@@ -86,6 +88,9 @@ struct id_mapping {
 };
 
 void run_summary_merge(struct run_summary *summary, const struct run_summary *other);
+
+/* From the beginning of the run to the end of its trace. */
+uint64_t traced_ticks(const struct run_summary *summary);
 
 uint32_t intern_custom_metric(struct experiment *experiment, struct custom_metric custom);
 

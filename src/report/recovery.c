@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/containers.h"
+#include "format/dropped_filter.h"
 #include "format/otf2/archive_writer.h"
 #include "format/otf2/repair.h"
 #include "format/piece/folder.h"
@@ -37,6 +38,7 @@ static bool recover_rank_trace(const char *directory, struct merged_pieces *merg
     struct location *locations = merged->experiment.profile.definitions.locations + rank->first_location;
     struct clock_offset offsets[2];
     estimate_offsets(has_piece(rank) ? &rank->state.process : merged->first, merged->first, offsets);
+    uint64_t cut_time = summary->trace_end ? remove_clock_offsets(offsets, summary->trace_end) : NO_CUT;
     bool recovered = true;
     for (uint32_t i = 0; i < rank->location_count && recovered; i++) {
         char *path = format_text("%s/" TRACE_NAME "/%" PRIu64 ".evt", directory, locations[i].trace_id);
@@ -46,7 +48,7 @@ static bool recover_rank_trace(const char *directory, struct merged_pieces *merg
             rename(path, aside);
         struct repaired_events repaired;
         const struct thread_state *thread = has_piece(rank) ? &rank->state.threads[i] : &(struct thread_state){0};
-        recovered = repair_event_file(path, thread, rank->state.process.time, &repaired, error);
+        recovered = repair_event_file(path, thread, rank->state.process.time, cut_time, &repaired, error);
         if (repaired.has_lost_events)
             print_diagnostic("%s is shorter than its piece says; the trace of that thread ends earlier", path);
         locations[i].event_count = repaired.count;
@@ -65,7 +67,8 @@ static bool recover_results(const char *directory, struct merged_pieces *merged,
     struct experiment *experiment = &merged->experiment;
     struct id_mapping file_ids;
     experiment->summary.has_gaps = true;
-    bool recovered = merge_experiments(&SINGLE_PROCESS, experiment, &file_ids, error);
+    bool recovered = merge_experiments(&SINGLE_PROCESS, experiment, &file_ids, error) &&
+                     write_dropped_filter(directory, &experiment->profile.definitions, error);
     if (recovered && merged->first->has_profile) {
         char *path = format_text("%s/%s.cubex", directory, merged->first->profile_name);
         recovered = write_measured_profile(&SINGLE_PROCESS, path, experiment,

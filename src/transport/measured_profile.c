@@ -1,7 +1,9 @@
 #include "transport/measured_profile.h"
 
 #include "base/containers.h"
+#include "model/dropping.h"
 #include "model/grids.h"
+#include "model/run_notes.h"
 #include "transport/shared_profile.h"
 
 /* Values as linked lists: one for each call path, and one for each custom metric on it. */
@@ -18,6 +20,7 @@ static void link_value(struct value_index *index, uint32_t *next, uint32_t at, u
     id_map_put(&index->first, key, at);
 }
 
+/* The values of a folded path are linked where nobody looks, unless they are not yet part of its caller's. */
 static struct value_index index_values(const struct experiment *experiment, size_t width,
                                        const struct id_mapping *global_ids)
 {
@@ -27,9 +30,12 @@ static struct value_index index_values(const struct experiment *experiment, size
                                 .next_custom = allocate(arrlenu(custom), sizeof(uint32_t))};
     for (uint32_t at = 0; at < arrlenu(experiment->values); at++)
         link_value(&index, index.next, at, pair_key(NO_ID, paths[experiment->values[at].path]));
-    for (uint32_t at = 0; at < arrlenu(custom); at++)
-        link_value(&index, index.next_custom, at,
-                   pair_key(global_ids->ids[ID_METRIC][custom[at].metric], paths[custom[at].path]));
+    for (uint32_t at = 0; at < arrlenu(custom); at++) {
+        uint32_t path = paths[custom[at].path];
+        if (!experiment->custom_metrics[custom[at].metric].metric.includes_callees)
+            path &= ~FOLDED_PATH;
+        link_value(&index, index.next_custom, at, pair_key(global_ids->ids[ID_METRIC][custom[at].metric], path));
+    }
     return index;
 }
 
@@ -67,8 +73,12 @@ bool write_measured_profile(const struct transport *transport, const char *path,
     if (transport->rank == 0)
         add_topologies(&experiment->profile);
     profile_add_attribute(&experiment->profile, "Creator", "Partitur " PARTITUR_VERSION);
-    if (experiment->partial_note)
-        profile_add_attribute(&experiment->profile, "Partitur::Partial", experiment->partial_note);
+    for (enum run_note note = 0; note < RUN_NOTE_COUNT; note++) {
+        char *text = run_note_text(experiment, note, false);
+        if (text)
+            profile_add_attribute(&experiment->profile, run_note_keys[note], text);
+        free(text);
+    }
     bool written = write_shared_profile(transport, path, &experiment->profile, own_locations,
                                         (struct row_source){fetch_own, &index}, error);
     id_map_free(&index.first);

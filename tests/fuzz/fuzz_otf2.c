@@ -46,7 +46,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 
     struct repaired_events repaired;
     struct error error;
-    REQUIRE(repair_event_file("0.evt", &(struct thread_state){.trace_is_closed = true}, size, &repaired, &error));
+    REQUIRE(
+        repair_event_file("0.evt", &(struct thread_state){.trace_is_closed = true}, size, NO_CUT, &repaired, &error));
     /* Reading a megabyte of padding takes a hundred times as long as all the rest. */
     if (size % 16 == 0) {
         remove("0.def");

@@ -8,6 +8,7 @@
 #include "base/containers.h"
 #include "format/otf2/library.h"
 #include "model/grids.h"
+#include "model/run_notes.h"
 
 static const struct paradigm_description {
     enum paradigm paradigm;
@@ -101,7 +102,8 @@ static void write_regions(struct archive *archive)
         const struct region *region = &archive->definitions->regions[id];
         DEFINE(archive, Region, id, string(archive, region->name),
                string(archive, *region->mangled_name ? region->mangled_name : region->name),
-               string(archive, region->description), region->role, region->paradigm, OTF2_REGION_FLAG_NONE,
+               string(archive, region->is_dropped ? DROPPED_DESCRIPTION : region->description), region->role,
+               region->paradigm, OTF2_REGION_FLAG_NONE,
                *region->file ? string(archive, region->file) : OTF2_UNDEFINED_STRING, (uint32_t)region->begin_line,
                (uint32_t)region->end_line);
     }
@@ -269,8 +271,8 @@ static void write_metrics_and_parameters(struct archive *archive)
 static void write_definitions(struct archive *archive)
 {
     const struct run_summary *summary = &archive->experiment->summary;
-    DEFINE(archive, ClockProperties, summary->ticks_per_second, summary->first_time,
-           summary->last_time - summary->first_time, summary->start_date);
+    DEFINE(archive, ClockProperties, summary->ticks_per_second, summary->first_time, traced_ticks(summary),
+           summary->start_date);
     const struct string_pool *event_strings = &archive->experiment->event_strings;
     for (uint32_t id = 0; id < string_pool_count(event_strings); id++)
         string(archive, event_strings->entries[id].key);
@@ -289,6 +291,16 @@ static OTF2_FlushType always_flush(void *context, OTF2_FileType type, OTF2_Locat
 {
     (void)context, (void)type, (void)location, (void)writer, (void)is_final;
     return OTF2_FLUSH;
+}
+
+static void write_run_notes(struct archive *archive, OTF2_Archive *files)
+{
+    for (enum run_note kind = 0; kind < RUN_NOTE_COUNT; kind++) {
+        char *text = run_note_text(archive->experiment, kind, true);
+        if (text)
+            note(archive, OTF2_Archive_SetProperty(files, run_note_keys[kind], text, false));
+        free(text);
+    }
 }
 
 static bool write_into(const char *directory, const struct experiment *experiment, struct error *error)
@@ -313,8 +325,7 @@ static bool write_into(const char *directory, const struct experiment *experimen
         note(&archive, OTF2_Archive_SetBoolProperty(files, complete[i], !experiment->summary.has_gaps, false));
     note(&archive, OTF2_Archive_SetBoolProperty(files, "OTF2::PTHREAD_LOCATION_REUSED",
                                                 experiment->summary.has_reused_locations, false));
-    if (experiment->partial_note)
-        note(&archive, OTF2_Archive_SetProperty(files, "PARTITUR::PARTIAL", experiment->partial_note, false));
+    write_run_notes(&archive, files);
     archive.writer = archive.status == OTF2_SUCCESS ? OTF2_Archive_GetGlobalDefWriter(files) : NULL;
     if (archive.writer) {
         write_definitions(&archive);

@@ -151,6 +151,23 @@ static OTF2_GlobalDefReaderCallbacks *make_callbacks(void)
     return callbacks;
 }
 
+static void read_run_notes(OTF2_Reader *reader, struct trace *trace)
+{
+    uint32_t count = 0;
+    char **names = NULL;
+    OTF2_Reader_GetPropertyNames(reader, &count, &names);
+    for (uint32_t i = 0; i < count; i++) {
+        for (enum run_note note = 0; note < RUN_NOTE_COUNT; note++) {
+            char *text = NULL;
+            if (strcasecmp(names[i], run_note_keys[note]) == 0 &&
+                OTF2_Reader_GetProperty(reader, names[i], &text) == OTF2_SUCCESS)
+                trace->notes[note] = string_pool_add(&trace->definitions.strings, text);
+            free(text);
+        }
+    }
+    free(names);
+}
+
 static bool read_anchor(OTF2_Reader *reader, struct trace *trace, struct error *error)
 {
     OTF2_FileSubstrate substrate;
@@ -166,6 +183,7 @@ static bool read_anchor(OTF2_Reader *reader, struct trace *trace, struct error *
     for (size_t i = 0; i < COUNT_OF(sizes); i++)
         if (sizes[i] < OTF2_CHUNK_SIZE_MIN || sizes[i] > OTF2_CHUNK_SIZE_MAX)
             return failure(error, "its chunk size is not one that OTF2 allows");
+    read_run_notes(reader, trace);
     return true;
 }
 

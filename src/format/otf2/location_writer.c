@@ -33,6 +33,12 @@ uint64_t apply_clock_offsets(const struct clock_offset offsets[2], uint64_t time
     return time + (uint64_t)offsets[0].offset + (uint64_t)llrint(drift * (double)(int64_t)(time - offsets[0].time));
 }
 
+uint64_t remove_clock_offsets(const struct clock_offset offsets[2], uint64_t time)
+{
+    uint64_t guess = time - (uint64_t)offsets[0].offset;
+    return guess - (apply_clock_offsets(offsets, guess) - time);
+}
+
 static uint8_t *encode_mapping_table(uint8_t *at, OTF2_MappingType type, const uint32_t *ids)
 {
     *at++ = MAPPING_TABLE_RECORD;

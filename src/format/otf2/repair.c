@@ -58,13 +58,17 @@ static void follow(struct open_scopes *open, const struct event *event)
 }
 
 /* Returns where the last sound event ends. */
-static uint64_t scan(const char *path, struct open_scopes *open, struct repaired_events *result)
+static uint64_t scan(const char *path, uint64_t cut_time, struct open_scopes *open, struct repaired_events *result)
 {
     struct decoder decoder;
     struct error ignored;
     uint64_t end = 0;
     if (decoder_open_local(&decoder, path, EVENT_CHUNK_SIZE, &ignored)) {
         for (struct event event; decode_event(&decoder, &event); result->count++) {
+            if (event.time > cut_time) {
+                result->last_time = cut_time;
+                break;
+            }
             follow(open, &event);
             result->last_time = event.time;
             end = record_stream_offset(&decoder.stream);
@@ -93,12 +97,20 @@ static bool restore_chunks(int file, const struct thread_state *state, struct re
     return written;
 }
 
+/* A chunk's header ends with the number of its last event. */
+static bool end_chunk_at(int file, uint64_t end, uint64_t last_event)
+{
+    uint64_t header_end = (end - 1) / EVENT_CHUNK_SIZE * EVENT_CHUNK_SIZE + CHUNK_HEADER_SIZE;
+    return ftruncate(file, (off_t)end) == 0 &&
+           (end == 0 || write_at(file, header_end - sizeof last_event, &last_event, sizeof last_event));
+}
+
 /* In chunks of their own, after `end`. The hole before each reads as the zeros that end a chunk. */
 static bool append_endings(int file, uint64_t end, struct open_scopes *open, struct repaired_events *result)
 {
     uint8_t *chunk = allocate(EVENT_CHUNK_SIZE, 1);
-    bool written = ftruncate(file, (off_t)end) == 0, needs_chunk = end == 0 || arrlenu(open->endings) > 0;
-    if (written && !needs_chunk)
+    bool written = true, needs_chunk = end == 0 || arrlenu(open->endings) > 0;
+    if (!needs_chunk)
         written = write_at(file, end, chunk, (size_t)(encode_end_of_file(chunk) - chunk));
     for (uint64_t offset = (end + EVENT_CHUNK_SIZE - 1) / EVENT_CHUNK_SIZE * EVENT_CHUNK_SIZE; written && needs_chunk;
          offset += EVENT_CHUNK_SIZE) {
@@ -120,7 +132,7 @@ static bool append_endings(int file, uint64_t end, struct open_scopes *open, str
     return written;
 }
 
-bool repair_event_file(const char *path, const struct thread_state *state, uint64_t time,
+bool repair_event_file(const char *path, const struct thread_state *state, uint64_t time, uint64_t cut_time,
                        struct repaired_events *result, struct error *error)
 {
     *result = (struct repaired_events){0};
@@ -128,11 +140,12 @@ bool repair_event_file(const char *path, const struct thread_state *state, uint6
     int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
     bool repaired = file >= 0 && (state->trace_is_closed || restore_chunks(file, state, result));
     if (repaired) {
-        uint64_t end = scan(path, &open_scopes, result);
+        uint64_t end = scan(path, cut_time, &open_scopes, result);
+        time = time < cut_time ? time : cut_time;
         if (!result->has_lost_events && !state->trace_is_broken && arrlenu(open_scopes.endings) &&
             time > result->last_time)
             result->last_time = time;
-        repaired = append_endings(file, end, &open_scopes, result);
+        repaired = end_chunk_at(file, end, result->count) && append_endings(file, end, &open_scopes, result);
     }
     if (file >= 0)
         repaired &= close(file) == 0;

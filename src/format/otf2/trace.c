@@ -88,6 +88,8 @@ static void resolve_regions(struct trace *trace, const struct global_records *re
                                 .end_line = record->end_line > INT32_MAX ? 0 : (int32_t)record->end_line,
                                 .paradigm = record->paradigm,
                                 .role = record->role};
+        region.is_dropped =
+            region.paradigm == PARADIGM_COMPILER && strcmp(region.description, DROPPED_DESCRIPTION) == 0;
         id_map_put(&trace->indices[REFERENCE_REGION], record->self, intern_region(&trace->definitions, region));
     }
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "model/definitions.h"
+#include "model/run_notes.h"
 
 /* A hardware counter or another measured quantity: a metric member, in the words of OTF2. */
 struct trace_counter {
@@ -39,6 +39,7 @@ struct trace {
     char *folder; /* of the locations' files */
     uint64_t event_chunk_size, definition_chunk_size;
     uint64_t ticks_per_second, start_time, length;
+    const char *notes[RUN_NOTE_COUNT]; /* NULL where it has none */
 
     /* Equal regions are merged. Locations are in order of process, and each process has one. A communicator's groups
      * are valid; its parent may come after it. */

@@ -48,7 +48,7 @@ static void map_next(struct merge *merge, enum id_kind kind, uint32_t id)
 
 static void take_summary(struct merge *merge)
 {
-    struct run_summary summary;
+    struct run_summary summary = {0};
     summary.ticks_per_second = take_number(&merge->in);
     summary.first_time = take_number(&merge->in);
     summary.last_time = take_number(&merge->in);
@@ -63,6 +63,15 @@ static void take_summary(struct merge *merge)
     }
     merge->seconds_per_tick = 1.0 / (double)summary.ticks_per_second;
     run_summary_merge(&merge->experiment->summary, &summary);
+}
+
+static void take_costs(struct merge *merge)
+{
+    struct run_summary *summary = &merge->experiment->summary;
+    summary->overhead_ticks += take_number(&merge->in);
+    uint64_t trace_end = take_number(&merge->in);
+    if (trace_end && (!summary->trace_end || trace_end < summary->trace_end))
+        summary->trace_end = trace_end;
 }
 
 static void take_matched_rules(struct merge *merge)
@@ -89,6 +98,15 @@ static void take_region(struct merge *merge)
     region.file = take_text(&merge->in);
     region.description = take_text(&merge->in);
     map_next(merge, ID_REGION, intern_region(merge->definitions, region));
+}
+
+static void take_dropped(struct merge *merge)
+{
+    const uint32_t *regions = merge->mapping->ids[ID_REGION];
+    if (arrlenu(regions))
+        merge->definitions->regions[arrlast(regions)].is_dropped = true;
+    else
+        reject_bytes(&merge->in);
 }
 
 static void take_system_node(struct merge *merge)
@@ -300,6 +318,8 @@ static void (*const take_record[])(struct merge *) = {
     [PIECE_VALUES] = take_values,
     [PIECE_METRIC] = take_metric,
     [PIECE_CUSTOM_VALUE] = take_custom_value,
+    [PIECE_COSTS] = take_costs,
+    [PIECE_DROPPED] = take_dropped,
 };
 
 /* The piece is longer than its magic text. */
@@ -326,7 +346,7 @@ bool piece_merge_with_state(struct experiment *experiment, const void *bytes, si
         return failure(error, "the piece is cut short or damaged");
 
     for (uint64_t tag; (tag = take_number(&merge.in)) != PIECE_END;)
-        if (tag < COUNT_OF(take_record))
+        if (tag < COUNT_OF(take_record) && take_record[tag])
             take_record[tag](&merge);
         else
             take_state_record(&merge.in, tag, state);

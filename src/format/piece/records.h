@@ -29,4 +29,8 @@ enum piece_tag {
     PIECE_POSITION,
     PIECE_AWAITED,
     PIECE_CHUNK,
+    /* The summary's overhead and end of the trace. */
+    PIECE_COSTS,
+    /* Marks the region before it. */
+    PIECE_DROPPED,
 };

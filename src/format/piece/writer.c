@@ -30,6 +30,7 @@ void piece_put_summary(struct byte_writer *piece, const struct run_summary *summ
     PUT_NUMBERS(piece, PIECE_SUMMARY, summary->ticks_per_second, summary->first_time, summary->last_time,
                 summary->start_date, summary->most_event_ids, summary->has_reused_locations, summary->has_gaps,
                 summary->used_metrics);
+    PUT_NUMBERS(piece, PIECE_COSTS, summary->overhead_ticks, summary->trace_end);
 }
 
 void piece_put_matched_rules(struct byte_writer *piece, const uint8_t *matched, size_t count)
@@ -54,6 +55,8 @@ void piece_put_region(struct byte_writer *piece, const struct region *region)
     put_text(piece, region->mangled_name);
     put_text(piece, region->file);
     put_text(piece, region->description);
+    if (region->is_dropped)
+        put_number(piece, PIECE_DROPPED);
 }
 
 void piece_put_system_node(struct byte_writer *piece, const struct system_node *node)

@@ -12,6 +12,7 @@
 
 #include "base/files.h"
 #include "base/memory.h"
+#include "format/dropped_filter.h"
 #include "format/otf2/archive_writer.h"
 #include "format/piece/folder.h"
 #include "runtime/core/clock.h"
@@ -232,7 +233,7 @@ const char *directory_create(const struct settings *settings, uint32_t rank_coun
 
     char *traces = format_text("%s/" TRACE_NAME, path);
     created = created && (!settings->tracing || make_directory(traces, error)) && write_manifest(settings, error) &&
-              (!filter_text.bytes || write_text("scorep.filter", filter_text, error)) &&
+              (!filter_text.bytes || write_text(USER_FILTER_FILE, filter_text, error)) &&
               (!selection_text.bytes || write_text("scorep.selective", selection_text, error));
     free(traces);
     if (created && settings->tracing)

@@ -21,6 +21,7 @@
 #include "runtime/core/signals.h"
 #include "runtime/core/snapshot.h"
 #include "runtime/core/switching.h"
+#include "runtime/core/trace_limit.h"
 #include "runtime/core/watcher.h"
 
 #pragma weak expects_mpi
@@ -89,9 +90,11 @@ static bool begin_recording(int argc, char **argv)
         switch_recording(false);
     if (!outputs.profile && !outputs.trace)
         return true;
+    if (outputs.trace)
+        limit_trace();
     checkpoints_start();
     signals_start();
-    if (&expects_mpi || process.settings.checkpoint_seconds != 0)
+    if (&expects_mpi || process.settings.checkpoint_seconds != 0 || process.settings.budget_percent > 0)
         watcher_start();
     return true;
 }
@@ -116,6 +119,8 @@ static bool prepare(struct error *error)
         return false;
     if (&partitur_is_configure_probe)
         settings->profiling = settings->tracing = settings->force_config_files = false;
+    /* The budget goes by the profile's counts and call paths. */
+    settings->profiling |= settings->tracing && settings->budget_percent > 0;
     settings->machine_name = copy_text(settings->machine_name);
     settings->profile_base_name = copy_text(settings->profile_base_name);
     if (*settings->filter_file && !(process.filter = filter_read(settings->filter_file, error)))
@@ -190,8 +195,10 @@ void measurement_join(struct transport transport, bool is_spawned)
                      transport.rank, process.host, process.directory, strerror(errno));
         stop_at_start(&error);
     }
-    if (outputs.trace)
+    if (outputs.trace) {
+        limit_trace();
         process.clock_offsets[0] = measure_clock_offset(&transport);
+    }
     neighbours_meet(&transport);
 }
 
@@ -226,19 +233,6 @@ static void close_recorders(void)
     process.end_time = end;
 }
 
-/* After all traces have been written, or they would take the reserve too. */
-static void close_broken_traces(void)
-{
-    if (process.transport.rank == 0)
-        release_reserve();
-    for_each_linked (struct recorder, recorder, &all_recorders) {
-        if (recorder->trace.is_broken) {
-            release_reserve();
-            trace_close_broken(&recorder->trace);
-        }
-    }
-}
-
 /* While this process waits for the others, it can still be told to write a checkpoint. */
 static void finish(void)
 {
@@ -263,12 +257,13 @@ static void finish(void)
     observe_stage(STAGE_STOPPED);
     struct clock_offset last_offset =
         outputs.trace ? measure_clock_offset(&process.transport) : (struct clock_offset){0};
+    uint64_t cut_time = outputs.trace ? agree_on_end_of_trace(last_offset) : 0;
 
     struct byte_writer piece = {0};
     exclude_checkpoints();
     process.clock_offsets[1] = last_offset;
     if (outputs.trace)
-        close_broken_traces();
+        repair_traces(cut_time);
     take_snapshot(&piece, NULL);
     allow_checkpoints();
     if (piece.failed)

@@ -35,6 +35,11 @@ static int check_loaded_object(struct dl_phdr_info *object, size_t size, void *c
             module.begin = begin < module.begin ? begin : module.begin;
             module.end = end > module.end ? end : module.end;
         }
+        if (segment->p_type == PT_LOAD && segment->p_flags & PF_X &&
+            end - begin > module.code_end - module.code_begin) {
+            module.code_begin = begin;
+            module.code_end = end;
+        }
     }
     if (search->address < module.begin || search->address >= module.end)
         return 0;
@@ -133,6 +138,7 @@ static void remove_module(size_t index)
     if (module->binary)
         binary_close(module->binary);
     id_map_free(&module->known_code);
+    id_map_free(&module->call_targets);
     free(module->path);
     free(module);
     arrdelswap(modules, index);

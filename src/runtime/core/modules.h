@@ -8,10 +8,12 @@
 /* Used under lock_process. */
 struct module {
     uintptr_t begin, end;
-    uintptr_t bias; /* added to the addresses in its file */
+    uintptr_t code_begin, code_end; /* its largest executable segment */
+    uintptr_t bias;                 /* added to the addresses in its file */
     char *path;
-    struct binary *binary;    /* NULL if the file cannot be read */
-    struct id_map known_code; /* what the compiler adapter has decided about its addresses */
+    struct binary *binary;      /* NULL if the file cannot be read */
+    struct id_map known_code;   /* what the compiler adapter has decided about its addresses */
+    struct id_map call_targets; /* likewise, once the budget has asked; see reach.c */
     bool has_warned;
 };
 

@@ -34,6 +34,7 @@ static struct machine alone = {.members = 1};
 static _Atomic(struct machine *) machine = &alone;
 static uint32_t own_index, request_in_hand;
 static _Atomic off_t request_file_size;
+static uint64_t next_look_at;
 
 static void wake(struct machine *which)
 {
@@ -148,8 +149,11 @@ bool await_request(double seconds)
     struct timespec timeout = {(time_t)seconds, (long)((seconds - (double)(time_t)seconds) * NANOSECONDS_PER_SECOND)};
     if (!neighbours_are_waiting())
         syscall(SYS_futex, &waited_on->wake_ups, FUTEX_WAIT, wake_ups, &timeout);
-    if (own_index == 0)
+    uint64_t now = read_system_clock();
+    if (own_index == 0 && now >= next_look_at) {
+        next_look_at = now + (uint64_t)(interval * NANOSECONDS_PER_SECOND);
         look_at_request_file();
+    }
     request_in_hand = machine->request;
     return neighbours_are_waiting();
 }

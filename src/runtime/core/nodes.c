@@ -158,17 +158,17 @@ struct node *add_variant(struct recorder *recorder, struct node *original, uintp
     return node;
 }
 
-static void forget_in(const struct child_table *table, uintptr_t begin, uintptr_t end)
+static void forget_in(const struct child_table *table, bool (*is_outdated)(const struct child_slot *))
 {
     for (size_t i = 0; i < slot_count(table->homes); i++)
-        if (table->slots[i].key >= begin && table->slots[i].key < end)
+        if (table->slots[i].key > FORGOTTEN_KEY && is_outdated(&table->slots[i]))
             table->slots[i].key = FORGOTTEN_KEY;
 }
 
-void forget_keys(struct recorder *recorder, uintptr_t begin, uintptr_t end)
+void forget_keys(struct recorder *recorder, bool (*is_outdated)(const struct child_slot *))
 {
-    forget_in(&recorder->known_keys, begin, end);
+    forget_in(&recorder->known_keys, is_outdated);
     for_each_linked (struct node, node, &all_nodes)
         if (node->location == recorder->link.id && node->children.slots != recorder->known_keys.slots)
-            forget_in(&node->children, begin, end);
+            forget_in(&node->children, is_outdated);
 }

@@ -45,10 +45,12 @@ struct node {
     const struct node_variant *variant;
     struct link link;
     uint32_t location, depth;
-    uint32_t path_id; /* in the piece that is being written */
-    uint8_t kind;     /* enum node_kind */
-    bool has_callees; /* changes while other threads read the bits below */
+    uint32_t path_id;     /* in the piece that is being written */
+    uint8_t kind;         /* enum node_kind */
+    bool has_callees;     /* changes while other threads read the bits below */
+    bool leads_to_events; /* the budget's, like the two counts below */
     bool has_flat_children : 1, is_collapsed : 1, has_volumes : 1;
+    uint32_t reviewed_visits, recent_visits;
     uint64_t volumes[]; /* from FIRST_VOLUME on */
 };
 
@@ -144,5 +146,5 @@ struct node *continued_node(struct recorder *recorder, struct node *original) RU
 /* A sibling of `original` that its children table finds by `key`, unless that is 0. Copies the parameters. */
 struct node *add_variant(struct recorder *recorder, struct node *original, uintptr_t key, struct node_variant variant);
 
-/* For when the code at these addresses has been replaced. */
-void forget_keys(struct recorder *recorder, uintptr_t begin, uintptr_t end);
+/* Makes the thread ask again about these keys. */
+void forget_keys(struct recorder *recorder, bool (*is_outdated)(const struct child_slot *));

@@ -8,6 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "runtime/core/budget.h"
 #include "runtime/core/events.h"
 #include "runtime/core/process.h"
 #include "runtime/core/signals.h"
@@ -205,6 +206,16 @@ static struct recorder *refuse(struct recorder *recorder)
     return NULL;
 }
 
+static bool is_replaced(const struct child_slot *slot)
+{
+    return slot->key >= replaced_code_begin && slot->key < replaced_code_end;
+}
+
+static bool is_condemned(const struct child_slot *slot)
+{
+    return entry_node(slot->entry) && is_on_its_way_out(entry_node(slot->entry)->region);
+}
+
 struct recorder *recorder_acquire_slowly(void)
 {
     struct recorder *recorder = current_recorder;
@@ -220,6 +231,8 @@ struct recorder *recorder_acquire_slowly(void)
     }
     if (held_since && hold_is_shown)
         record_overhead(recorder, held_since);
+    else if (held_since)
+        recorder->overhead_ticks += recorder_now(recorder) - held_since;
     if (detours_of(recorder) & DETOUR_PAUSE) {
         atomic_fetch_and(&recorder->detours, ~DETOUR_PAUSE);
         /* In this order, either we see that the pause is over or whoever ends it sees us paused. */
@@ -230,7 +243,11 @@ struct recorder *recorder_acquire_slowly(void)
     }
     if (detours_of(recorder) & DETOUR_FORGET_CODE) {
         atomic_fetch_and(&recorder->detours, ~DETOUR_FORGET_CODE);
-        forget_keys(recorder, replaced_code_begin, replaced_code_end);
+        forget_keys(recorder, is_replaced);
+    }
+    if (detours_of(recorder) & DETOUR_FORGET_CONDEMNED) {
+        atomic_fetch_and(&recorder->detours, ~DETOUR_FORGET_CONDEMNED);
+        forget_keys(recorder, is_condemned);
     }
     return recorder;
 }
@@ -302,6 +319,12 @@ void recorders_forget_code(uintptr_t begin, uintptr_t end)
         replaced_code_end = end;
     for_each_linked (struct recorder, recorder, &all_recorders)
         atomic_fetch_or(&recorder->detours, DETOUR_FORGET_CODE);
+}
+
+void recorders_forget_condemned(void)
+{
+    for_each_linked (struct recorder, recorder, &all_recorders)
+        atomic_fetch_or(&recorder->detours, DETOUR_FORGET_CONDEMNED);
 }
 
 void recorder_note_unwinding(void)

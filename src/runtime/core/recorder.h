@@ -30,6 +30,7 @@ enum detour {
     DETOUR_PAUSE = 8,
     DETOUR_HOLD = 16,
     DETOUR_SIGNAL = 32,
+    DETOUR_FORGET_CONDEMNED = 64,
 };
 
 /* An open call. Exceptions and longjmp end calls without telling: a frame is dead once the stack is above its slot, or
@@ -77,6 +78,8 @@ struct recorder {
     struct SCOREP_Location *substrate_location;
     bool holds_only_metrics;
     struct blocking_call blocking;
+    struct poll_run *poll_run;
+    uint64_t overhead_ticks; /* of the measurement's own work that is timed, but not recorded as a call */
     struct recorder *next_idle;
 };
 
@@ -122,6 +125,9 @@ void recorders_abandon(void);
 
 /* Tells all threads that the code at these addresses has been replaced. */
 void recorders_forget_code(uintptr_t begin, uintptr_t end);
+
+/* Tells all threads that the budget has condemned functions. */
+void recorders_forget_condemned(void);
 
 /* Notes that the thread has caught an exception or is about to longjmp: frames that turn out dead have ended now. */
 void recorder_note_unwinding(void);

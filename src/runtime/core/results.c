@@ -2,6 +2,7 @@
 
 #include "base/containers.h"
 #include "base/files.h"
+#include "format/dropped_filter.h"
 #include "format/otf2/archive_writer.h"
 #include "format/piece/reader.h"
 #include "runtime/core/checkpoint.h"
@@ -17,6 +18,8 @@ static bool write_files(struct experiment *experiment, struct outputs outputs, s
     bool written = !outputs.profile ||
                    write_measured_profile(&process.transport, path, experiment, own_locations, global_ids, error);
     free(path);
+    if (written && process.transport.rank == 0)
+        written = write_dropped_filter(process.directory, &experiment->profile.definitions, error);
     if (!outputs.trace)
         return written;
     written = written && write_location_definitions(process.directory, experiment->profile.definitions.locations,

@@ -2,7 +2,9 @@
 
 #include "format/piece/state.h"
 #include "format/piece/writer.h"
+#include "runtime/core/budget.h"
 #include "runtime/core/metrics.h"
+#include "runtime/core/overhead.h"
 #include "runtime/core/process.h"
 
 enum { NAMES_IN_POSITION = 8 };
@@ -29,7 +31,10 @@ static void put_chain(struct byte_writer *piece, struct chain *chain, size_t lin
 
 static void put_region(struct byte_writer *piece, void *item)
 {
-    piece_put_region(piece, &((struct measured_region *)item)->region);
+    const struct measured_region *measured = item;
+    struct region region = measured->region;
+    region.is_dropped = measured->namesakes && measured->namesakes->standing == STANDING_DROPPED;
+    piece_put_region(piece, &region);
 }
 
 static void put_metric(struct byte_writer *piece, void *item)
@@ -149,13 +154,17 @@ void take_snapshot(struct byte_writer *piece, const char *ending)
     struct clock_offset offsets[2] = {process.clock_offsets[0], process.clock_offsets[1]};
     if (offsets[1].time == 0)
         offsets[1] = (struct clock_offset){offsets[0].time + 1, offsets[0].offset};
+    uint64_t stopped_at = trace_pool_stop_time();
     piece_begin(piece);
-    piece_put_summary(piece, &(struct run_summary){.ticks_per_second = ticks_per_second,
-                                                   .first_time = apply_clock_offsets(offsets, process.begin_time),
-                                                   .last_time = apply_clock_offsets(offsets, now),
-                                                   .start_date = clock_start_date(),
-                                                   .has_reused_locations = process.has_reused_locations,
-                                                   .has_gaps = process.has_gaps});
+    piece_put_summary(piece,
+                      &(struct run_summary){.ticks_per_second = ticks_per_second,
+                                            .first_time = apply_clock_offsets(offsets, process.begin_time),
+                                            .last_time = apply_clock_offsets(offsets, now),
+                                            .start_date = clock_start_date(),
+                                            .has_reused_locations = process.has_reused_locations,
+                                            .has_gaps = process.has_gaps,
+                                            .overhead_ticks = estimate_overhead(),
+                                            .trace_end = stopped_at ? apply_clock_offsets(offsets, stopped_at) : 0});
     if (process.filter)
         piece_put_matched_rules(piece, filter_matched_rules(process.filter), filter_rule_count(process.filter));
     piece_put_strings(piece, &process.event_strings);

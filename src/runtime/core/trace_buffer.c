@@ -30,7 +30,8 @@ static struct {
     struct spin_lock lock;
     struct chunk *untouched, *end, *free;
     size_t in_use, capacity, thread_count;
-} pool;
+    _Atomic uint64_t filled_bytes, most_bytes, stop_time;
+} pool = {.most_bytes = UINT64_MAX};
 
 void trace_pool_start(uint64_t total_memory)
 {
@@ -44,6 +45,16 @@ void trace_pool_start(uint64_t total_memory)
     if (pool.capacity * sizeof(struct chunk) > HUGE_PAGE_SIZE)
         madvise((char *)pool.untouched + HUGE_PAGE_SIZE / 4, pool.capacity * sizeof(struct chunk) - HUGE_PAGE_SIZE / 4,
                 MADV_HUGEPAGE);
+}
+
+void trace_pool_limit(uint64_t bytes)
+{
+    pool.most_bytes = bytes;
+}
+
+uint64_t trace_pool_stop_time(void)
+{
+    return pool.stop_time;
 }
 
 uint64_t trace_pool_backlog(void)
@@ -112,8 +123,28 @@ bool trace_open(struct trace_buffer *trace)
     return trace->first != NULL;
 }
 
+static void stop_at_limit(struct trace_buffer *trace)
+{
+    trace_flush(trace);
+    trace->is_broken = true;
+    uint64_t earliest = pool.stop_time;
+    while ((!earliest || trace->last_time < earliest) &&
+           !atomic_compare_exchange_weak(&pool.stop_time, &earliest, trace->last_time))
+        continue;
+}
+
 bool trace_extend(struct trace_buffer *trace)
 {
+    /* The hooks cannot stop tracing, so a broken trace goes round in one chunk. */
+    if (trace->is_broken && trace->first == trace->current) {
+        trace->flush_count++;
+        begin_chunk(trace, trace->first);
+        return true;
+    }
+    if (atomic_fetch_add(&pool.filled_bytes, EVENT_CHUNK_SIZE) + EVENT_CHUNK_SIZE >= pool.most_bytes) {
+        stop_at_limit(trace);
+        return true;
+    }
     struct chunk *chunk = take_chunk(false);
     if (!chunk)
         return false;
@@ -241,13 +272,15 @@ void trace_close(struct trace_buffer *trace)
     trace->is_closed = !trace->is_broken;
 }
 
-void trace_close_broken(struct trace_buffer *trace)
+void trace_repair(struct trace_buffer *trace, uint64_t cut_time)
 {
     char path[PATH_MAX];
     struct repaired_events repaired;
     struct error error;
-    struct thread_state state = {.trace_is_broken = true, .stored_chunks = trace->stored_chunks};
-    trace->is_closed = repair_event_file(final_path(path, trace), &state, 0, &repaired, &error);
+    struct thread_state state = {.trace_is_closed = trace->is_closed,
+                                 .trace_is_broken = trace->is_broken,
+                                 .stored_chunks = trace->stored_chunks};
+    trace->is_closed = repair_event_file(final_path(path, trace), &state, 0, cut_time, &repaired, &error);
     trace->stored_events = repaired.count;
     if (!trace->is_closed)
         print_diagnostic("rank %u: %s", process.transport.rank, error.message);

@@ -13,13 +13,19 @@ struct trace_buffer {
     uint64_t events_before_chunk;
     uint32_t location;
     bool file_is_provisional; /* it has no rank or experiment directory to be named by yet */
-    bool is_broken;           /* a write has failed, and what follows is discarded */
+    bool is_broken;           /* a write has failed or the limit is met, and what follows is discarded */
     bool is_closed;
     uint64_t flush_count;
     uint64_t stored_chunks, stored_events, stored_time;
 };
 
 void trace_pool_start(uint64_t total_memory);
+
+/* Once the process has filled that many bytes, each thread's trace breaks off at the end of its chunk. */
+void trace_pool_limit(uint64_t bytes);
+
+/* When the first did so, or 0. */
+uint64_t trace_pool_stop_time(void);
 
 /* The bytes in full chunks that wait to be written. */
 uint64_t trace_pool_backlog(void);
@@ -45,5 +51,6 @@ void trace_put_state(struct byte_writer *piece, struct trace_buffer *trace, uint
 /* Completes the file, after which `stored_events` says what it holds. If that fails, the trace is broken. */
 void trace_close(struct trace_buffer *trace);
 
-/* Ends a broken trace cleanly after the last chunk that it could store. Not for signal handlers. */
-void trace_close_broken(struct trace_buffer *trace);
+/* After trace_close: ends the file cleanly at `cut_time` or, if it is broken, after the last chunk that it could store.
+ * Not for signal handlers. */
+void trace_repair(struct trace_buffer *trace, uint64_t cut_time);

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <sys/stat.h>
 
+#include "runtime/core/budget.h"
 #include "runtime/core/checkpoint.h"
 #include "runtime/core/neighbours.h"
 #include "runtime/core/process.h"
@@ -87,6 +88,8 @@ static void *watch(void *unused)
             schedule.began_at = schedule.last_at = seconds_on(CLOCK_MONOTONIC);
         bool has_begun = schedule.began_at != 0;
         double longest = main_has_exited ? SLEEP_AFTER_MAIN_EXIT : LONGEST_SLEEP;
+        if (process.settings.budget_percent > 0)
+            longest = smaller(longest, review_budget());
         bool is_requested = await_request(has_begun ? smaller(longest, larger(0, seconds_left(&schedule))) : longest);
         if (is_requested || (has_begun && seconds_left(&schedule) <= 0))
             take_checkpoint(&schedule, is_requested);
@@ -102,7 +105,8 @@ void watcher_start(void)
     int result = pthread_create(&thread, NULL, watch, NULL);
     shelter_leave(&shelter);
     if (result != 0) {
-        print_diagnostic("warning: there will be no periodic checkpoints, since no thread can be started for them");
+        print_diagnostic(
+            "warning: there will be no periodic checkpoints and no budget, since no thread can be started");
         return;
     }
     pthread_setname_np(thread, "partitur");

@@ -5,6 +5,9 @@
 #include "base/containers.h"
 #include "base/files.h"
 #include "base/patterns.h"
+#include "format/signature.h"
+#include "runtime/adapters/compiler/reach.h"
+#include "runtime/core/budget.h"
 #include "runtime/core/measurement.h"
 #include "runtime/core/modules.h"
 #include "runtime/core/process.h"
@@ -19,6 +22,8 @@ struct lookup {
 /* Under lock_process. */
 static struct arena arena;
 static struct measured_region **decisions; /* by the ids in each module's `known_code`; NULL for "not recorded" */
+static struct string_pool known_symbols;
+static struct namesakes **namesakes; /* by the ids in `known_symbols` */
 
 static bool is_library_code(const struct function *function)
 {
@@ -58,17 +63,19 @@ static enum filter_verdict compile_time_verdict(struct module *module, const str
 }
 
 /* A function that is inlined in some places would show too few visits. */
-static bool is_recorded(struct module *module, const struct function *function)
+static enum filter_verdict judge(struct module *module, const struct function *function)
 {
     if (function->is_generated)
-        return false;
+        return FILTER_EXCLUDES;
     enum filter_verdict verdict = FILTER_SILENT, earlier = compile_time_verdict(module, function);
     if (process.filter)
         verdict = filter_apply(process.filter, function->name, function->mangled_name, function->file);
     if (verdict == FILTER_SILENT || earlier == FILTER_EXCLUDES)
         verdict = earlier;
-    return verdict == FILTER_INCLUDES || (verdict == FILTER_SILENT && !function->is_partly_inlined &&
-                                          !is_library_code(function) && !is_mpi_wrapper(module, function));
+    if (verdict == FILTER_SILENT &&
+        (function->is_partly_inlined || is_library_code(function) || is_mpi_wrapper(module, function)))
+        return FILTER_EXCLUDES;
+    return verdict;
 }
 
 static struct region describe(const struct function *function)
@@ -82,11 +89,11 @@ static struct region describe(const struct function *function)
                            .role = ROLE_FUNCTION};
 }
 
-/* Without a symbol the name comes from the address, and is good until the next call. */
-static void identify(struct module *module, uintptr_t address, struct function *function)
+/* Without a symbol the name comes from the address, and is good until the next call; and the result is false. */
+static bool identify(struct module *module, uintptr_t address, struct function *function)
 {
     if (module && module->binary && binary_find_function(module->binary, address - module->bias, function))
-        return;
+        return true;
     static char name[128];
     snprintf(name, sizeof name, "%.100s+0x%lx", module ? base_name(module->path) : "",
              address - (module ? module->bias : 0));
@@ -96,6 +103,17 @@ static void identify(struct module *module, uintptr_t address, struct function *
                          module->path);
     if (module)
         module->has_warned = true;
+    return false;
+}
+
+static struct namesakes *find_namesakes(const struct function *function)
+{
+    char *symbol = canonical_symbol(function->mangled_name);
+    uint32_t id = string_pool_id(&known_symbols, symbol);
+    free(symbol);
+    if (id == arrlenu(namesakes))
+        arrput(namesakes, allocate(1, sizeof(struct namesakes)));
+    return namesakes[id];
 }
 
 static void decide(void *context)
@@ -104,15 +122,34 @@ static void decide(void *context)
                                              "memalign", "aligned_alloc", "posix_memalign", NULL};
     struct lookup *lookup = context;
     struct function function;
-    identify(lookup->module, lookup->address, &function);
-    lookup->region = is_recorded(lookup->module, &function) ? define_region(&arena, describe(&function)) : NULL;
-    if (lookup->region)
-        lookup->region->is_allocator = matches_any(function.name, allocators);
+    bool has_symbol = identify(lookup->module, lookup->address, &function);
+    enum filter_verdict verdict = judge(lookup->module, &function);
+    struct measured_region *region = lookup->region =
+        verdict == FILTER_EXCLUDES ? NULL : define_region(&arena, describe(&function));
+    if (!region)
+        return;
+    region->is_allocator = matches_any(function.name, allocators);
+    if (process.settings.budget_percent == 0 || !has_symbol)
+        return;
+    region->namesakes = find_namesakes(&function);
+    if (region->is_allocator || verdict == FILTER_INCLUDES)
+        protect_functions(region->namesakes);
+}
+
+/* The budget knows only of calls that have happened, in this process. */
+static void drop_unless_needed(void *context)
+{
+    const struct lookup *lookup = context;
+    if (may_reach_parallel_event(lookup->module, lookup->address))
+        protect_functions(lookup->region->namesakes);
+    else
+        atomic_compare_exchange_strong(&lookup->region->namesakes->standing, &(enum standing){STANDING_CONDEMNED},
+                                       STANDING_DROPPED);
 }
 
 struct measured_region *find_function_region(struct recorder *recorder, uintptr_t address)
 {
-    (void)recorder;
+    uint64_t began_at = recorder_now(recorder);
     /* A hook's return address may be the first byte after the function. */
     struct lookup lookup = {lock_module_at(address - 1), address - 1};
     uint32_t known = lookup.module ? id_map_get(&lookup.module->known_code, address) : NO_ID;
@@ -125,8 +162,12 @@ struct measured_region *find_function_region(struct recorder *recorder, uintptr_
             arrput(decisions, lookup.region);
         }
     }
+    const struct namesakes *functions = lookup.region ? lookup.region->namesakes : NULL;
+    if (functions && functions->standing == STANDING_CONDEMNED)
+        call_on_large_stack(drop_unless_needed, &lookup);
     unlock_process();
-    return lookup.region;
+    recorder->overhead_ticks += recorder_now(recorder) - began_at;
+    return functions && functions->standing == STANDING_DROPPED ? NULL : lookup.region;
 }
 
 static void name_deferred(void *context)

@@ -15,6 +15,7 @@
 #include "runtime/core/checkpoint.h"
 #include "runtime/core/interposition.h"
 #include "runtime/core/measurement.h"
+#include "runtime/core/polling.h"
 
 /* None of these takes more than six arguments, all by reference. Passing on more does no harm. */
 #define FORTRAN_ENTRY(symbol, function, groups, condition, action)                                            \

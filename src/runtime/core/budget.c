@@ -1,0 +1,156 @@
+#include "runtime/core/budget.h"
+
+#include <math.h>
+
+#include "base/containers.h"
+#include "runtime/core/overhead.h"
+#include "runtime/core/process.h"
+
+/* Calls of functions get this much of the budget. The rest is for other events, and for what the estimate misses. */
+static const double FUNCTIONS_SHARE = 0.4;
+
+/* In seconds. The grace keeps a run with few calls exact, however early they come. */
+static const double GRACE = 0.005, SHORTEST_INTERVAL = 0.005, LONGEST_INTERVAL = 0.05;
+static const double INTERVAL_GROWTH = 1.25, INTERVAL_PER_COST = 500;
+
+/* A function with fewer calls since the last review is not hot, whatever else is. */
+enum { FEWEST_RECENT_VISITS = 8 };
+
+/* All the watcher's. Times are ticks. */
+static struct account {
+    double spent, recently_spent;
+    bool is_overdrawn;
+} * accounts; /* growable array by location */
+static double call_cost;
+static uint64_t reviewed_at;
+
+void protect_functions(struct namesakes *functions)
+{
+    enum standing standing = functions->standing;
+    while (standing < STANDING_DROPPED &&
+           !atomic_compare_exchange_weak(&functions->standing, &standing, STANDING_PROTECTED))
+        continue;
+}
+
+/* Below a collapsed node there may be anything. */
+static bool is_parallel_event(const struct node *node)
+{
+    enum paradigm paradigm = node->region->region.paradigm;
+    return node->is_collapsed ||
+           (node->kind == NODE_VISITED &&
+            (paradigm == PARADIGM_MPI || paradigm == PARADIGM_OPENMP || paradigm == PARADIGM_PTHREAD));
+}
+
+static bool may_drop(const struct node *node)
+{
+    return node->kind == NODE_VISITED && node->region->namesakes &&
+           node->region->namesakes->standing == STANDING_RECORDED;
+}
+
+/* The node's thread goes on counting meanwhile, which at worst puts a visit off until the next review. */
+__attribute__((no_sanitize("thread"))) static void note_recent_visits(struct node *node)
+{
+    uint32_t visits = (uint32_t)__atomic_load_n(&node->visits, __ATOMIC_RELAXED);
+    node->recent_visits = (int32_t)(visits - node->reviewed_visits) > 0 ? visits - node->reviewed_visits : 0;
+    node->reviewed_visits = visits;
+}
+
+/* Nodes come children first. */
+static void charge_accounts(struct node *newest)
+{
+    for_each (account, accounts)
+        account->recently_spent = 0;
+    for (struct node *node = newest; node; node = linked_item(node->link.older, offsetof(struct node, link))) {
+        if (node->leads_to_events || is_parallel_event(node)) {
+            if (node->parent && !node->parent->leads_to_events)
+                node->parent->leads_to_events = true;
+            if (node->region->namesakes)
+                protect_functions(node->region->namesakes);
+        }
+        if (!may_drop(node))
+            continue;
+        note_recent_visits(node);
+        while (node->location >= arrlenu(accounts))
+            arrput(accounts, (struct account){0});
+        accounts[node->location].recently_spent += node->recent_visits * call_cost;
+    }
+}
+
+/* Returns what the overdrawn threads may go on spending in such an interval, or infinity if there are none. What a
+ * thread has saved earlier it may spend later. */
+static double find_overdrawn(double interval, double age, double grace)
+{
+    double share = FUNCTIONS_SHARE * process.settings.budget_percent / 100, affordable = 0;
+    bool is_any = false;
+    for_each (account, accounts) {
+        account->spent += account->recently_spent;
+        account->is_overdrawn = account->spent > grace + share * age && account->recently_spent > share * interval;
+        is_any |= account->is_overdrawn;
+        /* With room to spare, or each review would find one more function to drop. */
+        if (account->is_overdrawn && interval > account->recently_spent)
+            affordable += share / 2 * (interval - account->recently_spent);
+    }
+    return is_any ? affordable : INFINITY;
+}
+
+static int compare_recent_visits(const void *left, const void *right)
+{
+    const struct namesakes *a = *(struct namesakes *const *)left, *b = *(struct namesakes *const *)right;
+    return (a->recent_visits > b->recent_visits) - (a->recent_visits < b->recent_visits);
+}
+
+/* Keeps the most rarely called functions that are affordable together. Those called most often are also the shortest.
+ */
+static void condemn_hottest(struct node *newest, double affordable)
+{
+    struct namesakes **called = NULL;
+    for (struct node *node = newest; node; node = linked_item(node->link.older, offsetof(struct node, link))) {
+        if (!may_drop(node) || !node->recent_visits || !accounts[node->location].is_overdrawn)
+            continue;
+        if (node->region->namesakes->recent_visits == 0)
+            arrput(called, node->region->namesakes);
+        node->region->namesakes->recent_visits += node->recent_visits;
+    }
+    if (!called)
+        return;
+    qsort(called, arrlenu(called), sizeof(struct namesakes *), compare_recent_visits);
+    for_each (functions, called) {
+        affordable -= (double)(*functions)->recent_visits * call_cost;
+        if (affordable < 0 && (*functions)->recent_visits >= FEWEST_RECENT_VISITS)
+            atomic_compare_exchange_strong(&(*functions)->standing, &(enum standing){STANDING_RECORDED},
+                                           STANDING_CONDEMNED);
+        (*functions)->recent_visits = 0;
+    }
+    arrfree(called);
+    recorders_forget_condemned();
+}
+
+double review_budget(void)
+{
+    static double interval;
+    if (call_cost == 0) {
+        call_cost = function_call_cost();
+        reviewed_at = process.begin_time;
+    }
+    double ticks_per_second = (double)clock_ticks_per_second();
+    uint64_t now = clock_now();
+    double left = interval - (double)(now - reviewed_at) / ticks_per_second;
+    if (left > 0)
+        return left;
+
+    uint64_t used_before = read_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+    struct node *newest = linked_item(atomic_load(&all_nodes.newest), offsetof(struct node, link));
+    charge_accounts(newest);
+    double affordable =
+        find_overdrawn((double)(now - reviewed_at), (double)(now - process.begin_time), GRACE * ticks_per_second);
+    if (isfinite(affordable))
+        condemn_hottest(newest, affordable);
+    reviewed_at = now;
+
+    interval = isfinite(affordable) || interval == 0 ? SHORTEST_INTERVAL : interval * INTERVAL_GROWTH;
+    interval = interval < LONGEST_INTERVAL ? interval : LONGEST_INTERVAL;
+    double cost = (double)(read_nanoseconds(CLOCK_THREAD_CPUTIME_ID) - used_before) / NANOSECONDS_PER_SECOND;
+    if (!isfinite(affordable) && interval < cost * INTERVAL_PER_COST)
+        interval = cost * INTERVAL_PER_COST;
+    return interval;
+}
