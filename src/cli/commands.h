@@ -6,6 +6,7 @@ int wrapper_command(int argc, char **argv);
 int config_command(int argc, char **argv);
 int scalasca_command(int argc, char **argv);
 int run_command(int argc, char **argv);
+int scan_command(int argc, char **argv);
 int score_command(int argc, char **argv);
 int analyze_command(int argc, char **argv);
 int report_command(int argc, char **argv);

@@ -12,6 +12,8 @@ static const struct command {
     const char *name, *established_name, *summary;
     int (*run)(int argc, char **argv);
 } commands[] = {
+    {"run", "", "measure any program as it is, and say where it waits and why", run_command},
+
     {"instrument", "scorep", "prefix for compile and link commands", instrument_command},
 
     {"wrapper", "scorep-wrapper", "make compilers such as scorep-mpicc, for CMake and autoconf", wrapper_command},
@@ -22,7 +24,7 @@ static const struct command {
 
     {"info", "scorep-info", "list the settings, and what this installation supports", info_command},
 
-    {"run", "scan", "launch and measure a program, then analyse its trace", run_command},
+    {"scan", "scan", "launch an instrumented program and measure it exactly", scan_command},
 
     {"score", "scorep-score", "estimate the size of a trace, and try or write filters", score_command},
 

@@ -1,259 +1,198 @@
-/* scan: checks and launches a measurement, then analyses its trace. */
+/* partitur run: measures a program as it is, and reports on it. */
 #include <errno.h>
 #include <getopt.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/containers.h"
 #include "base/files.h"
-#include "base/patterns.h"
 #include "cli/commands.h"
+#include "cli/installation.h"
 #include "cli/run/archive.h"
+#include "cli/run/environment.h"
 #include "cli/run/forwarding.h"
 #include "cli/run/job.h"
-#include "format/filter.h"
-#include "model/settings.h"
-#include "report/recovery.h"
+#include "model/launch.h"
 
-static const char usage[] = "Usage: scan [OPTIONS] [LAUNCHER [ITS OPTIONS]] PROGRAM [ARGUMENTS]\n"
-                            "\n"
-                            "Measures an instrumented program, and analyses its trace.\n"
-                            "\n"
-                            "  -s         record a profile (default)\n"
-                            "  -t         record a trace too, and analyse it\n"
-                            "  -q         record neither; -q -t records only a trace\n"
-                            "  -a         analyse the trace of an earlier run\n"
-                            "  -e DIR     the experiment directory (default scorep_PROGRAM_RANKS_sum or _trace)\n"
-                            "  -f FILTER  the filter file\n"
-                            "  -l FILE    wait while this file exists\n"
-                            "  -n         show what would be run\n"
-                            "  -v         show the settings too\n"
-                            "  -h         show this text\n";
+static const char usage[] =
+    "Usage: partitur run [OPTIONS] [LAUNCHER [ITS OPTIONS]] PROGRAM [ARGUMENTS]\n"
+    "\n"
+    "Measures a program, which need not be rebuilt, and says where it waits and why. The findings follow the\n"
+    "program's own output on standard error, and are in DIR/report.html.\n"
+    "\n"
+    "  -e DIR            the experiment directory (default scorep_PROGRAM_RANKS_trace)\n"
+    "  -s                record a profile only, and no trace\n"
+    "  -f FILTER         a filter file, which names functions to leave out\n"
+    "  --budget PERCENT  the overhead allowed for a program built with scorep (default 5)\n"
+    "  -h                show this text\n";
 
-struct scan {
-    bool only_analyzes, is_preview, is_verbose, wants_help;
-    const char *lock_file;
-    char **words;
+struct run {
+    bool wants_help;
     struct settings settings;
     struct launch_line line;
-    char *directory;
-    int status; /* of the job */
+    char *directory, *gate; /* the second is NULL if all programs are instrumented */
+    int status;             /* of the job */
 };
 
-static const char *text_of(const char *variable)
-{
-    const char *text = getenv(variable);
-    return text ? text : "";
-}
-
-static bool is_on(const char *variable)
-{
-    const char *text = text_of(variable);
-    return strcasecmp(text, "true") == 0 || strcasecmp(text, "yes") == 0 || strcasecmp(text, "on") == 0 ||
-           strtol(text, NULL, 10) != 0;
-}
-
 /* Options that steer the measurement go straight to its variables. */
-static bool parse_options(struct scan *scan, int argc, char **argv, struct error *error)
+static bool parse_options(struct run *run, int argc, char **argv, struct error *error)
 {
-    static const struct option long_options[] = {{"help", no_argument, NULL, 'h'}, {0}};
+    static const struct option long_options[] = {
+        {"help", no_argument, NULL, 'h'}, {"budget", required_argument, NULL, 'b'}, {0}};
+    setenv("SCOREP_ENABLE_PROFILING", "true", true);
+    setenv("SCOREP_ENABLE_TRACING", "true", true);
+    setenv("PARTITUR_BUDGET", "5", false);
     opterr = 0;
-    for (int option; (option = getopt_long(argc, argv, "+:stqae:f:l:nvhR:M:P:LD:", long_options, NULL)) != -1;) {
+    for (int option; (option = getopt_long(argc, argv, "+:e:sf:h", long_options, NULL)) != -1;) {
         if (option == '?')
-            return optopt ? failure(error, "unknown option -%c; see scan -h", optopt)
-                          : failure(error, "unknown option %s; see scan -h", argv[optind - 1]);
+            return optopt ? failure(error, "unknown option -%c; see partitur run -h", optopt)
+                          : failure(error, "unknown option %s; see partitur run -h", argv[optind - 1]);
         if (option == ':')
-            return failure(error, "the option -%c needs a value", optopt);
-        if (strchr("RMPLD", option))
-            return failure(error, "-%c: multi-run experiments are not supported. Call scan once for each run, with -e.",
-                           option);
-        if (option == 's' || option == 'q')
-            setenv("SCOREP_ENABLE_PROFILING", option == 's' ? "true" : "false", true);
-        if (option == 't' || option == 'q')
-            setenv("SCOREP_ENABLE_TRACING", option == 't' ? "true" : "false", true);
+            return failure(error, "the option %s needs a value", argv[optind - 1]);
+        if (option == 'b')
+            setenv("PARTITUR_BUDGET", optarg, true);
+        if (option == 's')
+            setenv("SCOREP_ENABLE_TRACING", "false", true);
         if (option == 'e' || option == 'f')
             setenv(option == 'e' ? "SCOREP_EXPERIMENT_DIRECTORY" : "SCOREP_FILTERING_FILE", optarg, true);
-        scan->lock_file = option == 'l' ? optarg : scan->lock_file;
-        scan->only_analyzes |= option == 'a';
-        scan->is_preview |= option == 'n';
-        scan->is_verbose |= option == 'v';
-        scan->wants_help |= option == 'h';
+        run->wants_help |= option == 'h';
     }
-    scan->words = argv + optind;
     return true;
 }
 
-/* Ranks may start in another directory. */
-static void set_absolute_path(const char *variable, const char *path)
+static bool exists(const char *path)
 {
-    char *here = *path == '/' ? NULL : getcwd(NULL, 0);
-    char *absolute =
-        format_text("%s%s%s", here ? here : "", here ? "/" : "", path + (strncmp(path, "./", 2) == 0 ? 2 : 0));
-    setenv(variable, absolute, true);
-    free(here);
-    free(absolute);
+    return lstat(path, &(struct stat){0}) == 0;
 }
 
-static bool choose_directory(struct scan *scan, struct error *error)
+/* A later run of the same command gets a number after the name. */
+static char *unused_name(const struct run *run)
 {
-    const char *given = scan->settings.experiment_directory;
-    /* To analyse a named experiment, only the launcher matters, and the program may be gone. */
-    bool needs_program = !scan->only_analyzes || !*given;
-    if ((needs_program || *scan->words) && !launch_line_parse(&scan->line, scan->words, error) && needs_program)
-        return false;
-    scan->directory =
-        *given ? copy_text(given) : experiment_name(&scan->line, scan->settings.tracing || scan->only_analyzes);
-    for (size_t length = strlen(scan->directory); length > 1 && scan->directory[length - 1] == '/';)
-        scan->directory[--length] = '\0';
-    return true;
+    char *plain = experiment_name(&run->line, run->settings.tracing), *name = copy_text(plain);
+    for (unsigned number = 2; exists(name); number++) {
+        free(name);
+        name = format_text("%s.%u", plain, number);
+    }
+    free(plain);
+    return name;
 }
 
-static bool check_file_system(const char *parent, struct error *error)
+static bool choose_directory(struct run *run, struct error *error)
 {
-    char *allowed = copy_text(text_of("SCAN_TRACE_FILESYS")), *rest = allowed;
-    bool is_allowed = !*allowed;
-    for (const char *entry; !is_allowed && (entry = strsep(&rest, ":"));)
-        is_allowed = is_within(parent, entry);
-    free(allowed);
-    return is_allowed || failure(error, "a trace may not go to %s: SCAN_TRACE_FILESYS allows only %s", parent,
-                                 text_of("SCAN_TRACE_FILESYS"));
-}
-
-static bool prepare_directory(const struct scan *scan, struct error *error)
-{
-    char *parent = directory_name(scan->directory);
-    bool is_usable =
-        access(parent, W_OK | X_OK) == 0 || failure(error, "cannot create %s: %s", scan->directory, strerror(errno));
-    is_usable = is_usable && (!scan->settings.tracing || check_file_system(parent, error));
+    const char *given = run->settings.experiment_directory;
+    run->directory = *given ? without_last_slashes(given) : unused_name(run);
+    char *parent = directory_name(run->directory);
+    int problem = access(parent, W_OK | X_OK) == 0 ? 0 : errno;
     free(parent);
-    struct stat status;
-    if (!is_usable || lstat(scan->directory, &status) != 0)
-        return is_usable;
-    if (!is_on("SCAN_OVERWRITE"))
+    if (problem)
+        return failure(error, "cannot create %s: %s", run->directory, strerror(problem));
+    return !exists(run->directory) || rmdir(run->directory) == 0 ||
+           failure(error, "%s already exists. Move it away, or choose another name with -e.", run->directory);
+}
+
+static bool has_mpi_adapter(const char *soname)
+{
+    char name[ADAPTER_NAME_SIZE];
+    name_mpi_adapter(soname, name);
+    char *libraries = installed_path("lib");
+    bool is_there = archive_has(libraries, name);
+    free(libraries);
+    return is_there;
+}
+
+static bool check_plain_program(const struct launch_part *part, struct error *error)
+{
+    if (part->target.is_static)
         return failure(error,
-                       "the experiment %s already exists. Move it away, choose another name with -e, or set "
-                       "SCAN_OVERWRITE=1 to delete it.",
-                       scan->directory);
-    print_diagnostic("%s the earlier %s", scan->is_preview ? "Would delete" : "Deleting", scan->directory);
-    return scan->is_preview || archive_remove(scan->directory, error);
+                       "%s is linked statically, so the measurement cannot be loaded into it. Link it dynamically, or "
+                       "build it with scorep before the compiler.",
+                       part->target_word);
+    return !*part->target.mpi_library || has_mpi_adapter(part->target.mpi_library) ||
+           failure(error,
+                   "%s uses %s, for which this Partitur was not built. Build it again with that MPI's mpicc on PATH.",
+                   part->target_word, part->target.mpi_library);
 }
 
-static bool prepare_settings(const struct scan *scan, struct error *error)
+/* The gate finds MPI programs by itself, and needs to be told only of others. */
+static void export_target(const struct launch_line *line)
 {
-    if (*scan->settings.filter_file) {
-        struct filter *filter = filter_read(scan->settings.filter_file, error);
-        if (!filter)
+    const struct launch_part *part = line->parts;
+    char *path = find_program(part->target_word, line->directory), *real_path = path ? realpath(path, NULL) : NULL;
+    unsetenv(TARGET_VARIABLE);
+    if (real_path && !part->target.is_script && !is_wrapper_program(base_name(part->target_word))) {
+        const char *chosen = getenv("SCAN_TARGET");
+        char *target = format_text("%s%s", chosen && *chosen ? TARGET_IS_ONLY : "", real_path);
+        setenv(TARGET_VARIABLE, target, true);
+        free(target);
+    }
+    free(path);
+    free(real_path);
+}
+
+static bool prepare_preloading(struct run *run, struct error *error)
+{
+    bool is_needed = false;
+    for_each (part, run->line.parts) {
+        if (!part->target.is_instrumented && !check_plain_program(part, error))
             return false;
-        filter_free(filter);
-        set_absolute_path("SCOREP_FILTERING_FILE", scan->settings.filter_file);
+        is_needed |= !part->target.is_instrumented;
     }
-    set_absolute_path("SCOREP_EXPERIMENT_DIRECTORY", scan->directory);
-    setenv("SCOREP_ENABLE_PROFILING", scan->settings.profiling ? "true" : "false", true);
-    setenv("SCOREP_ENABLE_TRACING", scan->settings.tracing ? "true" : "false", true);
-    for (char **variable = environ; (scan->is_verbose || scan->is_preview) && *variable; variable++)
-        if (MATCHES(*variable, "SCOREP_*", "PARTITUR_*", "SCAN_*"))
-            print_diagnostic("%s", *variable);
-    return true;
+    if (!is_needed)
+        return true;
+    export_target(&run->line);
+    run->gate = installed_path("lib/" GATE_LIBRARY);
+    return !strpbrk(run->gate, " :") ||
+           failure(error, "the loader cannot preload %s, since there is a blank or a colon in that path", run->gate);
 }
 
-static void wait_for_lock(const char *path)
+static bool measure(struct run *run, struct error *error)
 {
-    if (!path || access(path, F_OK) != 0)
-        return;
-    print_diagnostic("Waiting until %s is removed", path);
-    while (access(path, F_OK) == 0)
-        usleep(100000);
-}
-
-/* The runtime would rename a directory that is already there, so the log moves in afterwards. */
-static bool run_job(struct scan *scan, char **command, struct error *error)
-{
-    char *early_log = format_text("%s.%d.log", scan->directory, getpid()),
-         *log = format_text("%s/scorep.log", scan->directory);
-    time_t start = time(NULL);
-    bool started = job_run(command, early_log, &scan->status, error);
-    if (started) {
-        print_diagnostic("Collect done (status=%d) %lds", scan->status, time(NULL) - start);
-        const char *awaited = scan->settings.tracing ? "traces.otf2" : ".";
-        for (long left = strtol(text_of("SCAN_WAIT"), NULL, 10);
-             left > 0 && !scan->status && !archive_has(scan->directory, awaited); left--)
-            sleep(1);
-        if (rename(early_log, log) != 0)
-            print_diagnostic("The output of the run is in %s", early_log);
-    }
-    free(early_log);
-    free(log);
-    return started;
-}
-
-static bool check_results(const struct scan *scan, struct error *error)
-{
-    bool has_directory = archive_has(scan->directory, ".");
-    if (has_directory && !recover_if_needed(scan->directory, error))
+    if (!export_settings(&run->settings, run->directory, error))
         return false;
-    if (scan->status != 0)
-        return failure(error, "the run failed with status %d%s%s", scan->status,
-                       has_directory ? "; what it recorded is kept in " : "", has_directory ? scan->directory : "");
-    char *profile = format_text("%s.cubex", scan->settings.profile_base_name);
-    const char *missing = scan->settings.profiling && !archive_has(scan->directory, profile)       ? "profile"
-                          : scan->settings.tracing && !archive_has(scan->directory, "traces.otf2") ? "trace"
-                                                                                                   : NULL;
-    free(profile);
-    return !missing || failure(error,
-                               "the run left no %s in %s. An MPI program must reach MPI_Finalize, and rank 0 must see "
-                               "this file system.",
-                               missing, scan->directory);
-}
-
-static bool measure(struct scan *scan, struct error *error)
-{
-    if (!scan->is_preview)
-        wait_for_lock(scan->lock_file);
-    if (!prepare_settings(scan, error) || !prepare_directory(scan, error))
-        return false;
+    export_command(&run->line);
+    char *own_preloads = copy_text(getenv("LD_PRELOAD") ?: "");
     struct string_pool texts = {0};
-    char **command = command_with_forwarding(&scan->line, &texts);
-    print_diagnostic("Partitur " PARTITUR_VERSION ", experiment archive %s", scan->directory);
-    job_announce(scan->is_preview ? "Would run" : "Collect start", command);
-    bool measured = scan->is_preview || (run_job(scan, command, error) && check_results(scan, error));
+    char **command = command_with_forwarding(&run->line, run->gate, &texts);
+    bool has_started = job_run(command, NULL, &run->status, error);
+    setenv("LD_PRELOAD", own_preloads, true);
+    free(own_preloads);
     arrfree(command);
     string_pool_free(&texts);
-    return measured;
+    return has_started;
 }
 
-static bool analyze(const struct scan *scan, struct error *error)
+/* In a process of its own, so that nothing that happens to it can lose the job's status. */
+static bool report(const struct run *run, struct error *error)
 {
-    if (scan->only_analyzes && !archive_has(scan->directory, "traces.otf2"))
-        return failure(error, "there is no trace to analyse in %s", scan->directory);
-    if (!scan->only_analyzes && (!scan->settings.tracing || strcmp(text_of("SCAN_TRACE_ANALYZER"), "none") == 0))
-        return true;
-    if (!archive_analyze(scan->directory, &scan->line, scan->is_preview, error))
-        return false;
-    bool cleans = !scan->is_preview && is_on("SCAN_CLEAN") && archive_has(scan->directory, "scout.cubex");
-    return !cleans || archive_remove_trace(scan->directory, error);
+    if (!exists(run->directory) && run->status != 0)
+        return failure(error, "the run failed with status %d before anything was measured", run->status);
+    if (!exists(run->directory))
+        return failure(error,
+                       "nothing was measured. A script must start a dynamically linked program and keep LD_PRELOAD; "
+                       "SCAN_TARGET can name that program. Rank 0 must see this file system.");
+    char *partitur = installed_path("bin/partitur");
+    int status = job_run_on_standard_error((char *[]){partitur, "report", "--", run->directory, NULL});
+    free(partitur);
+    return status == 0 || failure(error, "there is no report; the measurement is kept in %s", run->directory);
 }
 
 int run_command(int argc, char **argv)
 {
-    set_message_prefix(SCAN_PREFIX);
-    struct scan scan = {0};
+    struct run run = {0};
     struct error error;
-    bool succeeded = parse_options(&scan, argc, argv, &error);
-    if (scan.wants_help || argc == 1) {
-        fputs(usage, scan.wants_help ? stdout : stderr);
-        return scan.wants_help ? EXIT_SUCCESS : EXIT_FAILURE;
+    bool succeeded = parse_options(&run, argc, argv, &error);
+    if (run.wants_help || argc == 1) {
+        fputs(usage, run.wants_help ? stdout : stderr);
+        return run.wants_help ? EXIT_SUCCESS : EXIT_FAILURE;
     }
-    /* In a real run the program itself warns about its settings. */
-    succeeded = succeeded && settings_read(&scan.settings, scan.is_preview, &error) &&
-                choose_directory(&scan, &error) && (scan.only_analyzes || measure(&scan, &error)) &&
-                analyze(&scan, &error);
+    succeeded = succeeded && settings_read(&run.settings, false, &error) &&
+                launch_line_parse(&run.line, argv + optind, ANY_PROGRAM, &error) && prepare_preloading(&run, &error) &&
+                choose_directory(&run, &error) && measure(&run, &error) && report(&run, &error);
     if (!succeeded)
-        print_diagnostic("Abort: %s", error.message);
-    else if (!scan.is_preview)
-        print_diagnostic("%s complete.", scan.directory);
-    launch_line_free(&scan.line);
-    free(scan.directory);
-    return scan.status ? scan.status : !succeeded;
+        print_diagnostic("%s", error.message);
+    launch_line_free(&run.line);
+    free(run.directory);
+    free(run.gate);
+    return run.status ? run.status : !succeeded;
 }

@@ -61,6 +61,11 @@ static const struct setting_word on_or_off[] = {{"default"}, {"yes"},   {"true"}
 const struct setting setting_table[] = {
     {"SCOREP_ENABLE_PROFILING", SETTING_BOOLEAN, FIELD(profiling), "true", "Record a call-path profile"},
     {"SCOREP_ENABLE_TRACING", SETTING_BOOLEAN, FIELD(tracing), "false", "Record a trace"},
+    {"SCOREP_ENABLE_UNWINDING", SETTING_BOOLEAN, FIELD(unwinding), "false",
+     "Take call paths from the stack, and sample the time between events"},
+    {"SCOREP_SAMPLING_EVENTS", SETTING_TEXT, FIELD(sampling_events), "timer@4000",
+     "With unwinding: timer@ and the microseconds between samples; if set but empty, there are none"},
+    {"SCOREP_SAMPLING_SEP", SETTING_TEXT, FIELD(sampling_separators), ",", "What separates sampling events"},
     {"SCOREP_FILTERING_FILE", SETTING_TEXT, FIELD(filter_file), "", "A filter file, which says what to leave out"},
     {"SCOREP_SELECTIVE_CONFIG_FILE", SETTING_TEXT, FIELD(selective_file), "",
      "A file that names the user regions, and their visits, to which recording is limited"},
@@ -130,7 +135,6 @@ const struct setting setting_table[] = {
     {"SCOREP_TRACING_MAX_PROCS_PER_SION_FILE", SETTING_SIZE, NEEDLESS, "1K", "Applies to SION files only"},
     {"SCOREP_TRACING_CONVERT_CALLING_CONTEXT_EVENTS", SETTING_BOOLEAN, NEEDLESS, "false",
      "Asks for enter and leave events, which all traces have"},
-    {"SCOREP_SAMPLING_SEP", SETTING_TEXT, NEEDLESS, ",", "Applies to sampling only"},
     {"SCOREP_LIBWRAP_PATH", SETTING_TEXT, NEEDLESS, "", "Applies to library wrappers only"},
     {"SCOREP_LIBWRAP_ENABLE_SEP", SETTING_TEXT, NEEDLESS, ",", "Applies to library wrappers only"},
     {"SCOREP_CUDA_BUFFER", SETTING_SIZE, NEEDLESS, "1M", "Applies to CUDA only"},
@@ -141,8 +145,6 @@ const struct setting setting_table[] = {
     {"SCOREP_OPENMP_TARGET_DEVICE_TRACING_ENABLE", SETTING_BOOLEAN, NEEDLESS, "true",
      "Applies to OpenMP offloading only"},
 
-    {"SCOREP_ENABLE_UNWINDING", SETTING_BOOLEAN, LACKING, "false", "Call paths from unwinding the stack"},
-    {"SCOREP_SAMPLING_EVENTS", SETTING_TEXT, LACKING, "perf_cycles@10000000", "Sampling"},
     {"SCOREP_PROFILING_FORMAT", SETTING_CHOICE, LACKING, "default", "Profiles in formats other than cube4", formats},
     {"SCOREP_PROFILING_CLUSTER_COUNT", SETTING_SIZE, LACKING, "64", "Clustering of iterations"},
     {"SCOREP_PROFILING_CLUSTERING_MODE", SETTING_CHOICE, LACKING, "subtree", "Clustering of iterations",

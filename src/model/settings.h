@@ -53,6 +53,8 @@ struct settings {
     double checkpoint_seconds; /* 0 for never, or AUTOMATIC_SECONDS */
     double budget_percent;     /* 0 for none */
     uint64_t trace_limit;
+    bool unwinding;
+    const char *sampling_events, *sampling_separators;
     struct counter_settings papi, perf, rusage;
     struct plugin_settings metric_plugins, substrate_plugins;
     bool memory_recording, mpi_memory_recording, posix_io;

@@ -6,7 +6,8 @@ set(library_directory ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 set(module_directory ${CMAKE_CURRENT_SOURCE_DIR}/adapters/compiler/module)
 
 file(GLOB sources CONFIGURE_DEPENDS core/*.c core/*.S adapters/compiler/*.c adapters/user/*.c adapters/pomp/*.c
-     adapters/counters/*.c adapters/substrates/*.c adapters/libc/*.c)
+     adapters/counters/*.c adapters/substrates/*.c adapters/libc/*.c adapters/preload/*.c
+     adapters/unwinding/*.c adapters/sampling/*.c)
 add_library(runtime_objects OBJECT ${sources})
 target_link_libraries(runtime_objects PUBLIC partitur_transport partitur_symbols)
 # Hooks run where arguments are in vector registers, and call their slow paths from inline assembly.
@@ -29,7 +30,8 @@ endif()
 message(STATUS "PAPI: ${PAPI_LIBRARY}")
 
 # The library's own copy of the hook symbols serves instrumented code that was linked without `scorep`.
-add_library(runtime SHARED $<TARGET_OBJECTS:runtime_objects> ${module_directory}/module.c)
+add_library(runtime SHARED $<TARGET_OBJECTS:runtime_objects> ${module_directory}/module.c
+            adapters/unwinding/dynamic/unloading.c)
 target_compile_definitions(runtime PRIVATE HOOK_VISIBILITY=".weak")
 target_link_libraries(runtime PRIVATE partitur_transport partitur_symbols)
 target_link_options(runtime PRIVATE LINKER:-z,now,-z,nodelete,-z,defs,--as-needed,--exclude-libs,ALL)
@@ -85,3 +87,4 @@ add_subdirectory(adapters/openmp)
 if(MPI_LIBRARIES_FOUND)
     add_subdirectory(adapters/mpi)
 endif()
+add_subdirectory(adapters/preload)

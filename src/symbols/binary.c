@@ -1,23 +1,27 @@
 #include "symbols/binary.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <gelf.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/containers.h"
+#include "base/id_map.h"
+#include "symbols/debug_file.h"
 #include "symbols/debug_info.h"
 #include "symbols/names.h"
 #include "symbols/ranges.h"
 
 struct binary {
     Elf *elf;
+    const char *path; /* NULL if unknown */
+    Elf *debug_file, *symbol_file;
     struct string_pool strings;
-    bool has_read_symbols, has_read_debug_info;
+    bool has_sought_debug_file, has_read_symbols, has_read_debug_info;
     Elf_Data *symbol_table;
     size_t symbol_names; /* the section that holds them */
     struct address_range *functions;
+    struct function *described; /* growable array */
+    struct id_map described_indices;
     struct debug_info *debug_info;
 };
 
@@ -35,15 +39,16 @@ struct binary *binary_adopt(Elf *elf)
 
 struct binary *binary_open(const char *path, struct error *error)
 {
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0) {
+    errno = 0;
+    Elf *elf = open_elf_file(path);
+    if (!elf && errno) {
         error_format(error, "cannot read %s: %s", path, strerror(errno));
         return NULL;
     }
-    elf_version(EV_CURRENT);
-    struct binary *binary = binary_adopt(elf_begin(descriptor, ELF_C_READ_MMAP_PRIVATE, NULL));
-    close(descriptor);
-    if (!binary)
+    struct binary *binary = binary_adopt(elf);
+    if (binary)
+        binary->path = string_pool_add(&binary->strings, path);
+    else
         error_format(error, "%s is not an ELF file", path);
     return binary;
 }
@@ -57,8 +62,11 @@ struct binary *binary_open_image(void *image, size_t size)
 void binary_close(struct binary *binary)
 {
     debug_info_close(binary->debug_info);
+    elf_end(binary->debug_file);
     elf_end(binary->elf);
     arrfree(binary->functions);
+    arrfree(binary->described);
+    id_map_free(&binary->described_indices);
     string_pool_free(&binary->strings);
     free(binary);
 }
@@ -75,14 +83,28 @@ static Elf_Data *find_section(Elf *elf, GElf_Word type, size_t *linked_section)
     return NULL;
 }
 
+static Elf *debug_file(struct binary *binary)
+{
+    if (!binary->has_sought_debug_file)
+        binary->debug_file = open_debug_file(binary->elf, binary->path);
+    binary->has_sought_debug_file = true;
+    return binary->debug_file;
+}
+
+static bool use_symbol_table(struct binary *binary, Elf *file, GElf_Word type)
+{
+    binary->symbol_file = file;
+    binary->symbol_table = find_section(file, type, &binary->symbol_names);
+    return binary->symbol_table != NULL;
+}
+
 static void read_symbols(struct binary *binary)
 {
     if (binary->has_read_symbols)
         return;
     binary->has_read_symbols = true;
-    binary->symbol_table = find_section(binary->elf, SHT_SYMTAB, &binary->symbol_names);
-    if (!binary->symbol_table)
-        binary->symbol_table = find_section(binary->elf, SHT_DYNSYM, &binary->symbol_names);
+    if (!use_symbol_table(binary, binary->elf, SHT_SYMTAB) && !use_symbol_table(binary, debug_file(binary), SHT_SYMTAB))
+        use_symbol_table(binary, binary->elf, SHT_DYNSYM);
     GElf_Sym symbol;
     for (int index = 0; binary->symbol_table && gelf_getsym(binary->symbol_table, index, &symbol); index++) {
         /* Among aliases a global name wins. The index is in the low half of the item. */
@@ -99,7 +121,14 @@ static const char *symbol_name(struct binary *binary, const struct address_range
     GElf_Sym symbol;
     if (!gelf_getsym(binary->symbol_table, (int)(uint32_t)function->item, &symbol))
         return NULL;
-    return elf_strptr(binary->elf, binary->symbol_names, symbol.st_name);
+    return elf_strptr(binary->symbol_file, binary->symbol_names, symbol.st_name);
+}
+
+const char *binary_find_symbol(struct binary *binary, uint64_t address)
+{
+    read_symbols(binary);
+    const struct address_range *range = find_range(binary->functions, address);
+    return range ? symbol_name(binary, range) : NULL;
 }
 
 uint64_t binary_find_address(struct binary *binary, const char *name)
@@ -115,8 +144,9 @@ uint64_t binary_find_address(struct binary *binary, const char *name)
 
 static struct debug_info *debug_info(struct binary *binary)
 {
-    if (!binary->has_read_debug_info)
-        binary->debug_info = debug_info_open(binary->elf, &binary->strings);
+    if (!binary->has_read_debug_info && !(binary->debug_info = debug_info_open(binary->elf, &binary->strings)) &&
+        debug_file(binary))
+        binary->debug_info = debug_info_open(binary->debug_file, &binary->strings);
     binary->has_read_debug_info = true;
     return binary->debug_info;
 }
@@ -126,6 +156,17 @@ static const char *keep(struct binary *binary, char *text)
     const char *kept = string_pool_add(&binary->strings, text);
     free(text);
     return kept;
+}
+
+static void describe(struct binary *binary, const char *symbol, const struct subprogram *described,
+                     struct function *function)
+{
+    function->mangled_name = keep(binary, original_symbol_name(symbol));
+    function->name = keep(binary, display_name(function->mangled_name, described->is_fortran ? described->name : NULL));
+    function->file = described->begin.file ? described->begin.file : "";
+    function->begin_line = described->begin.line;
+    function->end_line = described->end_line > described->begin.line ? described->end_line : described->begin.line;
+    function->is_partly_inlined = described->is_partly_inlined;
 }
 
 bool binary_find_function(struct binary *binary, uint64_t address, struct function *function)
@@ -149,13 +190,78 @@ bool binary_find_function(struct binary *binary, uint64_t address, struct functi
         else if (described.linkage_name)
             symbol = described.linkage_name;
     }
-    function->mangled_name = keep(binary, original_symbol_name(symbol));
-    function->name = keep(binary, display_name(function->mangled_name, described.is_fortran ? described.name : NULL));
-    function->file = described.begin.file ? described.begin.file : "";
-    function->begin_line = described.begin.line;
-    function->end_line = described.end_line > described.begin.line ? described.end_line : described.begin.line;
-    function->is_partly_inlined = described.is_partly_inlined;
+    describe(binary, symbol, &described, function);
     return true;
+}
+
+/* Samples ask about the same few functions again and again. */
+static bool find_known_function(struct binary *binary, uint64_t address, struct function *function)
+{
+    read_symbols(binary);
+    const struct address_range *range = find_range(binary->functions, address);
+    uint32_t index = range ? id_map_get(&binary->described_indices, range->begin) : NO_ID;
+    if (index != NO_ID) {
+        *function = binary->described[index];
+        return true;
+    }
+    if (!range || !binary_find_function(binary, address, function))
+        return false;
+    id_map_put(&binary->described_indices, range->begin, (uint32_t)arrlenu(binary->described));
+    arrput(binary->described, *function);
+    return true;
+}
+
+struct source_frame *binary_find_frames(struct binary *binary, uint64_t address)
+{
+    struct source_frame frame = {0}, *frames = NULL;
+    if (!find_known_function(binary, address, &frame.function))
+        return NULL;
+    arrput(frames, frame);
+    struct inlined_call *calls = debug_info_find_inlined_calls(debug_info(binary), address);
+    for_each (call, calls) {
+        const char *symbol = call->callee.linkage_name ? call->callee.linkage_name : call->callee.name;
+        if (!symbol)
+            continue;
+        frame = (struct source_frame){{.is_generated = is_generated_name(symbol)}};
+        describe(binary, symbol, &call->callee, &frame.function);
+        /* A thunk or Fortran's `main` has taken that name already. */
+        if (call == calls && strcmp(frame.function.name, frames->function.name) == 0)
+            continue;
+        arrlast(frames).line = call->line;
+        arrput(frames, frame);
+    }
+    arrfree(calls);
+    if (!debug_info_find_running_line(debug_info(binary), address, &arrlast(frames).line))
+        arrlast(frames).line = (struct source_line){0};
+    return frames;
+}
+
+struct tail_call *binary_find_tail_calls(struct binary *binary, uint64_t address)
+{
+    struct tail_call *calls = debug_info_find_tail_calls(debug_info(binary), address);
+    for_each (call, calls)
+        if (call->callee_name && !call->callee)
+            call->callee = binary_find_address(binary, call->callee_name);
+    return calls;
+}
+
+const char *binary_find_import(struct binary *binary, uint64_t entry)
+{
+    size_t names = 0;
+    Elf_Data *symbols = find_section(binary->elf, SHT_DYNSYM, &names);
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(binary->elf, section)) && gelf_getshdr(section, &header);) {
+        Elf_Data *data = header.sh_type == SHT_RELA ? elf_getdata(section, NULL) : NULL;
+        GElf_Rela relocation;
+        GElf_Sym symbol;
+        for (int i = 0; gelf_getrela(data, i, &relocation); i++) {
+            uint64_t type = GELF_R_TYPE(relocation.r_info);
+            if (relocation.r_offset == entry && (type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT) &&
+                gelf_getsym(symbols, (int)GELF_R_SYM(relocation.r_info), &symbol))
+                return elf_strptr(binary->elf, names, symbol.st_name);
+        }
+    }
+    return NULL;
 }
 
 bool binary_find_line(struct binary *binary, uint64_t address, struct source_line *line)
@@ -177,6 +283,17 @@ const void *binary_section(struct binary *binary, const char *name, size_t *size
         }
     }
     return NULL;
+}
+
+const char *binary_section_at(struct binary *binary, uint64_t address)
+{
+    size_t names = 0;
+    elf_getshdrstrndx(binary->elf, &names);
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(binary->elf, section)) && gelf_getshdr(section, &header);)
+        if (header.sh_flags & SHF_ALLOC && address - header.sh_addr < header.sh_size)
+            return elf_strptr(binary->elf, names, header.sh_name) ?: "";
+    return "";
 }
 
 const char *binary_soname(struct binary *binary)

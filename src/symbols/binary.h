@@ -21,6 +21,19 @@ struct source_line {
     uint64_t address; /* where the line table has it begin */
 };
 
+/* A function, which may have been inlined, and where the code at some address is in it. */
+struct source_frame {
+    struct function function;
+    struct source_line line; /* zero if unknown */
+};
+
+/* A jump that ends a function in place of a call. */
+struct tail_call {
+    uint64_t address;        /* within the instruction */
+    const char *callee_name; /* NULL for a jump through a pointer */
+    uint64_t callee;         /* 0 unless it is in this binary */
+};
+
 /* Keeps no descriptor open. */
 struct binary *binary_open(const char *path, struct error *error);
 
@@ -36,6 +49,19 @@ void binary_close(struct binary *binary);
 /* False when no symbol covers the address. */
 bool binary_find_function(struct binary *binary, uint64_t address, struct function *function);
 
+/* As the symbol table has it, or NULL. */
+const char *binary_find_symbol(struct binary *binary, uint64_t address);
+
+/* The function at the address and those inlined there, the outermost first, as a growable array. NULL when no symbol
+ * covers the address. */
+struct source_frame *binary_find_frames(struct binary *binary, uint64_t address);
+
+/* Those of the function at the address, as a growable array. */
+struct tail_call *binary_find_tail_calls(struct binary *binary, uint64_t address);
+
+/* The function whose address the loader puts into this entry of the global offset table, or NULL. */
+const char *binary_find_import(struct binary *binary, uint64_t entry);
+
 /* 0 when no function has that name. */
 uint64_t binary_find_address(struct binary *binary, const char *name);
 
@@ -44,6 +70,9 @@ bool binary_find_line(struct binary *binary, uint64_t address, struct source_lin
 
 /* The contents, or NULL if there is no such section. */
 const void *binary_section(struct binary *binary, const char *name, size_t *size);
+
+/* The name of the section that is loaded at the address; empty if there is none. */
+const char *binary_section_at(struct binary *binary, uint64_t address);
 
 /* NULL unless it is a shared library with one. */
 const char *binary_soname(struct binary *binary);

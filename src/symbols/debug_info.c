@@ -158,6 +158,18 @@ static Dwarf_Line *next_row(Dwarf_Lines *rows, size_t count, size_t *index, uint
     return NULL;
 }
 
+static bool read_row(struct debug_info *info, struct unit *unit, Dwarf_Line *row, struct source_line *line)
+{
+    line->file = row ? full_path(info, unit, dwarf_linesrc(row, NULL, NULL)) : NULL;
+    return line->file && dwarf_lineno(row, &line->line) == 0 && dwarf_lineaddr(row, &line->address) == 0;
+}
+
+bool debug_info_find_running_line(struct debug_info *info, uint64_t address, struct source_line *line)
+{
+    struct unit *unit = find_unit(info, address);
+    return unit && read_row(info, unit, dwarf_getsrc_die(&unit->skeleton, address), line);
+}
+
 bool debug_info_find_line(struct debug_info *info, uint64_t address, struct source_line *line)
 {
     struct unit *unit = find_unit(info, address);
@@ -167,10 +179,7 @@ bool debug_info_find_line(struct debug_info *info, uint64_t address, struct sour
         return false;
     size_t index = first_row_from(rows, count, address);
     Dwarf_Line *row = next_row(rows, count, &index, address + 1);
-    if (!row)
-        row = dwarf_getsrc_die(&unit->skeleton, address);
-    line->file = row ? full_path(info, unit, dwarf_linesrc(row, NULL, NULL)) : NULL;
-    return line->file && dwarf_lineno(row, &line->line) == 0 && dwarf_lineaddr(row, &line->address) == 0;
+    return read_row(info, unit, row ? row : dwarf_getsrc_die(&unit->skeleton, address), line);
 }
 
 /* The last line in the function's own file. Code inlined from further down that file can make it too large. */
@@ -193,14 +202,14 @@ static int32_t find_end_line(struct unit *unit, uint64_t begin, uint64_t end)
 }
 
 /* dwarf_decl_file aborts on split debug information, and does not know DWARF 5's file 0. */
-static const char *declaring_file(Dwarf_Die *die)
+static const char *file_attribute(Dwarf_Die *die, unsigned name)
 {
     Dwarf_Attribute attribute;
     Dwarf_Word index;
     Dwarf_Die unit;
     Dwarf_Files *files;
     size_t count;
-    if (dwarf_formudata(dwarf_attr_integrate(die, DW_AT_decl_file, &attribute), &index) != 0 ||
+    if (dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &index) != 0 ||
         !dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL) ||
         dwarf_getsrcfiles(&unit, &files, &count) != 0)
         return NULL;
@@ -212,10 +221,22 @@ static void describe(struct debug_info *info, struct unit *unit, Dwarf_Die *die,
     subprogram->name = text_attribute(die, DW_AT_name);
     subprogram->linkage_name = text_attribute(die, DW_AT_linkage_name);
     subprogram->is_partly_inlined = number_attribute(die, DW_AT_inline) == DW_INL_declared_inlined;
-    struct source_line declared = {full_path(info, unit, declaring_file(die)),
+    struct source_line declared = {full_path(info, unit, file_attribute(die, DW_AT_decl_file)),
                                    (int32_t)number_attribute(die, DW_AT_decl_line)};
     if (declared.file && declared.line)
         subprogram->begin = declared;
+}
+
+/* After link-time optimisation, only the unit that declared the function knows its language. */
+static bool is_fortran(const struct unit *unit, Dwarf_Die *function)
+{
+    Dwarf_Attribute name;
+    Dwarf_Die origin = unit->contents;
+    if (function && dwarf_attr_integrate(function, DW_AT_name, &name))
+        dwarf_cu_die(name.cu, &origin, NULL, NULL, NULL, NULL, NULL, NULL);
+    int language = dwarf_srclang(&origin);
+    return language == DW_LANG_Fortran77 || language == DW_LANG_Fortran90 || language == DW_LANG_Fortran95 ||
+           language == DW_LANG_Fortran03 || language == DW_LANG_Fortran08;
 }
 
 bool debug_info_find_subprogram(struct debug_info *info, uint64_t begin, uint64_t end, struct subprogram *subprogram)
@@ -230,16 +251,7 @@ bool debug_info_find_subprogram(struct debug_info *info, uint64_t begin, uint64_
     Dwarf_Die *function = find_function(unit, begin);
     if (function)
         describe(info, unit, function, subprogram);
-
-    /* After link-time optimisation, only the unit that declared the function knows its language. */
-    Dwarf_Attribute name;
-    Dwarf_Die origin = unit->contents;
-    if (function && dwarf_attr_integrate(function, DW_AT_name, &name))
-        dwarf_cu_die(name.cu, &origin, NULL, NULL, NULL, NULL, NULL, NULL);
-    int language = dwarf_srclang(&origin);
-    subprogram->is_fortran = language == DW_LANG_Fortran77 || language == DW_LANG_Fortran90 ||
-                             language == DW_LANG_Fortran95 || language == DW_LANG_Fortran03 ||
-                             language == DW_LANG_Fortran08;
+    subprogram->is_fortran = is_fortran(unit, function);
     return true;
 }
 
@@ -254,4 +266,85 @@ bool debug_info_find_inlined(struct debug_info *info, uint64_t begin, struct sub
             return false;
     describe(info, unit, &child, subprogram);
     return true;
+}
+
+static bool is_inner_scope(Dwarf_Die *die)
+{
+    return dwarf_tag(die) == DW_TAG_inlined_subroutine || dwarf_tag(die) == DW_TAG_lexical_block;
+}
+
+static bool find_inner_scope(Dwarf_Die *scope, uint64_t address)
+{
+    Dwarf_Die child;
+    for (int status = dwarf_child(scope, &child); status == 0; status = dwarf_siblingof(&child, &child)) {
+        if (is_inner_scope(&child) && dwarf_haspc(&child, address) > 0) {
+            *scope = child;
+            return true;
+        }
+    }
+    return false;
+}
+
+struct inlined_call *debug_info_find_inlined_calls(struct debug_info *info, uint64_t address)
+{
+    struct unit *unit = find_unit(info, address);
+    const Dwarf_Die *function = unit ? find_function(unit, address) : NULL;
+    if (!function)
+        return NULL;
+    struct inlined_call *calls = NULL;
+    for (Dwarf_Die scope = *function; find_inner_scope(&scope, address);) {
+        if (dwarf_tag(&scope) != DW_TAG_inlined_subroutine)
+            continue;
+        struct inlined_call call = {{.is_fortran = is_fortran(unit, &scope)},
+                                    {full_path(info, unit, file_attribute(&scope, DW_AT_call_file)),
+                                     (int32_t)number_attribute(&scope, DW_AT_call_line)}};
+        describe(info, unit, &scope, &call.callee);
+        arrput(calls, call);
+    }
+    return calls;
+}
+
+/* DWARF 5 has other names for what GCC did before. */
+static Dwarf_Attribute *either_attribute(Dwarf_Die *die, unsigned name, unsigned old_name, Dwarf_Attribute *attribute)
+{
+    return dwarf_attr(die, name, attribute) ?: dwarf_attr(die, old_name, attribute);
+}
+
+static bool read_tail_call(Dwarf_Die *site, struct tail_call *call)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Addr address, base, end;
+    if (!either_attribute(site, DW_AT_call_tail_call, DW_AT_GNU_tail_call, &attribute))
+        return false;
+    if (dwarf_formaddr(dwarf_attr(site, DW_AT_call_pc, &attribute), &address) == 0)
+        *call = (struct tail_call){address};
+    else if (dwarf_formaddr(either_attribute(site, DW_AT_call_return_pc, DW_AT_low_pc, &attribute), &address) == 0)
+        *call = (struct tail_call){address - 1};
+    else
+        return false;
+    Dwarf_Die callee;
+    if (dwarf_formref_die(either_attribute(site, DW_AT_call_origin, DW_AT_abstract_origin, &attribute), &callee)) {
+        call->callee_name = text_attribute(&callee, DW_AT_linkage_name) ?: text_attribute(&callee, DW_AT_name);
+        call->callee = dwarf_ranges(&callee, 0, &base, &address, &end) > 0 ? address : 0;
+    }
+    return true;
+}
+
+struct tail_call *debug_info_find_tail_calls(struct debug_info *info, uint64_t address)
+{
+    struct unit *unit = find_unit(info, address);
+    Dwarf_Die *function = unit ? find_function(unit, address) : NULL, *scopes = NULL, child;
+    struct tail_call *calls = NULL, call;
+    if (function)
+        arrput(scopes, *function);
+    while (arrlenu(scopes)) {
+        Dwarf_Die scope = arrpop(scopes);
+        for (int status = dwarf_child(&scope, &child); status == 0; status = dwarf_siblingof(&child, &child))
+            if (is_inner_scope(&child))
+                arrput(scopes, child);
+            else if (read_tail_call(&child, &call))
+                arrput(calls, call);
+    }
+    arrfree(scopes);
+    return calls;
 }

@@ -16,6 +16,11 @@ struct subprogram {
     bool is_fortran, is_partly_inlined;
 };
 
+struct inlined_call {
+    struct subprogram callee;
+    struct source_line line; /* in the caller */
+};
+
 /* NULL for a file without debug information. File names go into `strings`. */
 struct debug_info *debug_info_open(Elf *elf, struct string_pool *strings);
 void debug_info_close(struct debug_info *info);
@@ -27,3 +32,12 @@ bool debug_info_find_subprogram(struct debug_info *info, uint64_t begin, uint64_
 bool debug_info_find_inlined(struct debug_info *info, uint64_t begin, struct subprogram *subprogram);
 
 bool debug_info_find_line(struct debug_info *info, uint64_t address, struct source_line *line);
+
+/* Of several rows at the address, the last: the others describe statements that have no code. */
+bool debug_info_find_running_line(struct debug_info *info, uint64_t address, struct source_line *line);
+
+/* Those that the code at the address is part of, the outermost first, as a growable array. */
+struct inlined_call *debug_info_find_inlined_calls(struct debug_info *info, uint64_t address);
+
+/* Those of the function at the address, as a growable array. A callee in another unit has only its name. */
+struct tail_call *debug_info_find_tail_calls(struct debug_info *info, uint64_t address);

@@ -8,6 +8,7 @@
 
 #include "base/containers.h"
 #include "base/patterns.h"
+#include "symbols/binary.h"
 
 /* GCC names a coroutine's body after a parameter of the type "<length><symbol of the coroutine>.Frame". */
 static const char *coroutine_symbol(const char *symbol)
@@ -76,4 +77,13 @@ bool is_generated_name(const char *symbol)
                                            "master.[0-9]*",     "__*_MOD___copy_*",
                                            "__*_MOD___final_*", NULL};
     return matches_any(symbol, patterns);
+}
+
+bool is_library_function(const struct function *function)
+{
+    if (*function->file)
+        return MATCHES(function->file, "/usr/include/*", "*/include/c++/*", "*/lib/gcc/*/include/*",
+                       "*/lib/clang/*/include/*");
+    return MATCHES(function->mangled_name, "_ZS[tabsiod]*", "_ZNS[tabsiod]*", "_ZN[KRO]S[tabsiod]*", "_ZN9__gnu_cxx*",
+                   "_ZNK9__gnu_cxx*");
 }

@@ -15,3 +15,7 @@ bool is_thunk_name(const char *symbol);
 
 /* Static initialisers, outlined OpenMP bodies and the like. */
 bool is_generated_name(const char *symbol);
+
+/* Of the system's headers or the C++ library, which count as part of their callers. */
+struct function;
+bool is_library_function(const struct function *function);

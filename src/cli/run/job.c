@@ -29,13 +29,15 @@ void job_announce(const char *action, char *const *command)
     print_command(stderr, command);
 }
 
-/* Returns an errno value. */
+/* With negative descriptors it inherits ours. Returns an errno value. */
 static int spawn(pid_t *process, char *const *command, int output, int errors, const sigset_t *signal_mask)
 {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, errors, STDERR_FILENO);
+    if (output >= 0) {
+        posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+        posix_spawn_file_actions_adddup2(&actions, errors, STDERR_FILENO);
+    }
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     if (signal_mask) {
@@ -47,6 +49,20 @@ static int spawn(pid_t *process, char *const *command, int output, int errors, c
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
     return result;
+}
+
+static int exit_status(int wait_status)
+{
+    return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+}
+
+int job_run_on_standard_error(char *const *command)
+{
+    pid_t process;
+    int status;
+    bool has_run =
+        spawn(&process, command, STDERR_FILENO, STDERR_FILENO, NULL) == 0 && waitpid(process, &status, 0) > 0;
+    return has_run ? exit_status(status) : -1;
 }
 
 char *job_output(char *const *command)
@@ -123,14 +139,14 @@ static int supervise(struct job *job)
         while (waiting > 0 && job->channels[channel].fd >= 0)
             waiting -= (int)relay(job, channel);
     }
-    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    return exit_status(status);
 }
 
 /* Returns an errno value. */
 static int start(struct job *job, char *const *command, const sigset_t *caught, const sigset_t *original_mask)
 {
     int output[2] = {-1, -1}, errors[2] = {-1, -1}, signals = signalfd(-1, caught, SFD_CLOEXEC | SFD_NONBLOCK);
-    bool is_ready = signals >= 0 && pipe2(output, O_CLOEXEC) == 0 && pipe2(errors, O_CLOEXEC) == 0;
+    bool is_ready = signals >= 0 && (!job->log || (pipe2(output, O_CLOEXEC) == 0 && pipe2(errors, O_CLOEXEC) == 0));
     int result = is_ready ? spawn(&job->process, command, output[1], errors[1], original_mask) : errno;
     close(output[1]);
     close(errors[1]);
@@ -142,10 +158,11 @@ static int start(struct job *job, char *const *command, const sigset_t *caught, 
 
 bool job_run(char *const *command, const char *log_path, int *status, struct error *error)
 {
-    struct job job = {.log = fopen(log_path, "we")};
-    if (!job.log)
+    struct job job = {.log = log_path ? fopen(log_path, "we") : NULL};
+    if (log_path && !job.log)
         return failure(error, "cannot write %s: %s", log_path, strerror(errno));
-    print_command(job.log, command);
+    if (job.log)
+        print_command(job.log, command);
     fflush(stdout);
 
     static const int numbers[] = {SIGCHLD, SIGPIPE, SIGHUP,  SIGINT,  SIGQUIT,
@@ -156,10 +173,10 @@ bool job_run(char *const *command, const char *log_path, int *status, struct err
         sigaddset(&caught, numbers[i]);
     sigprocmask(SIG_BLOCK, &caught, &original_mask);
     int problem = start(&job, command, &caught, &original_mask);
-    if (problem)
-        unlink(log_path);
-    else
+    if (!problem)
         *status = supervise(&job);
+    else if (log_path)
+        unlink(log_path);
 
     /* A signal that came with the job's end has done its work. */
     while (sigtimedwait(&caught, NULL, &(struct timespec){0}) > 0)
@@ -167,6 +184,7 @@ bool job_run(char *const *command, const char *log_path, int *status, struct err
     sigprocmask(SIG_SETMASK, &original_mask, NULL);
     for (int channel = 0; channel < CHANNEL_COUNT; channel++)
         close(job.channels[channel].fd);
-    fclose(job.log);
+    if (job.log)
+        fclose(job.log);
     return !problem || failure(error, "cannot run %s: %s", command[0], strerror(problem));
 }

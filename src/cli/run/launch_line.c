@@ -6,6 +6,7 @@
 #include "base/containers.h"
 #include "base/files.h"
 #include "base/patterns.h"
+#include "model/launch.h"
 #include "report/name_list.h"
 
 #define LAUNCHERS                                                                                                 \
@@ -165,7 +166,8 @@ static bool reject_target(const struct launch_line *line, const char *word, stru
     return failure(
         error,
         "the program '%s' is not instrumented. Build it with scorep before the compiler, as in CC=\"scorep mpicc\". "
-        "If it only starts the measured program, name that in SCAN_TARGET.",
+        "If it only starts the measured program, name that in SCAN_TARGET. `partitur run` measures programs as they "
+        "are.",
         word);
 }
 
@@ -180,37 +182,65 @@ static bool starts_python_bindings(char *const *words)
     return false;
 }
 
-/* The target is the first instrumented program, so that env, numactl and the like may come before it. */
+/* How surely a word names the measured program, so that env, numactl and the like may come before it. */
+enum likelihood { IS_NO_PROGRAM, IS_WRAPPER, IS_PROGRAM, IS_MPI_PROGRAM, IS_INSTRUMENTED };
+
+static enum likelihood likelihood_of(const struct launch_line *line, const char *word, const struct target *target)
+{
+    if (target->is_instrumented)
+        return IS_INSTRUMENTED;
+    if (line->accepted == ONLY_INSTRUMENTED || *word == '-' || !is_program(line, word))
+        return IS_NO_PROGRAM;
+    return is_wrapper_program(base_name(word)) ? IS_WRAPPER : *target->mpi_library ? IS_MPI_PROGRAM : IS_PROGRAM;
+}
+
+/* Returns the word to blame if the part has no target. */
+static const char *choose_target(const struct launch_line *line, struct launch_part *part, size_t end,
+                                 const char *suspect)
+{
+    enum likelihood best = IS_NO_PROGRAM;
+    for (size_t index = part->options_end; index < end && best < IS_MPI_PROGRAM; index++) {
+        const char *word = line->words[index];
+        struct target target = inspect_word(line, word);
+        target.is_instrumented |= starts_python_bindings(line->words + index);
+        enum likelihood likelihood = likelihood_of(line, word, &target);
+        if (likelihood > best) {
+            best = likelihood;
+            part->target = target;
+            part->target_word = word;
+            part->target_index = index;
+        }
+        if (suspect && is_wrapper_program(base_name(suspect)) && strchr(word, '/') && !strchr(word, '='))
+            suspect = word;
+    }
+    return suspect;
+}
+
 static bool parse_part(struct launch_line *line, size_t *index, struct error *error)
 {
     struct launch_part part = {.options_start = *index};
     const char *stray = NULL, *chosen = setting("SCAN_TARGET");
-    *index = part.options_end = skip_options(line, &part, &stray);
+    *index = part.target_index = part.options_end = skip_options(line, &part, &stray);
     const char *suspect = ends_part(line, *index) ? stray : line->words[*index];
-    for (; !ends_part(line, *index); ++*index) {
-        const char *word = line->words[*index];
-        if (part.target.is_instrumented || chosen)
-            continue;
-        part.target = inspect_word(line, part.target_word = word);
-        part.target.is_instrumented |= starts_python_bindings(line->words + *index);
-        if (suspect && MATCHES(base_name(suspect), "env", "numactl", "taskset", "nice", "time", "timeout", "stdbuf") &&
-            strchr(word, '/') && !strchr(word, '='))
-            suspect = word;
-    }
+    while (!ends_part(line, *index))
+        ++*index;
     if (chosen)
         part.target = inspect_word(line, suspect = part.target_word = chosen);
+    else
+        suspect = choose_target(line, &part, *index, suspect);
     arrput(line->parts, part);
     if ((line->launcher == OPEN_MPI && part.target.uses_mpich) ||
         (line->launcher == HYDRA && part.target.uses_open_mpi))
         print_diagnostic("warning: %s was built with %s, but the launcher seems to belong to another MPI. Each rank "
                          "would run alone.",
                          part.target_word, part.target.uses_mpich ? "MPICH" : "Open MPI");
-    return part.target.is_instrumented || reject_target(line, suspect, error);
+    bool is_accepted = line->accepted == ANY_PROGRAM && part.target_word && is_program(line, part.target_word);
+    return part.target.is_instrumented || is_accepted || reject_target(line, suspect, error);
 }
 
-bool launch_line_parse(struct launch_line *line, char **words, struct error *error)
+bool launch_line_parse(struct launch_line *line, char **words, enum accepted_programs accepted, struct error *error)
 {
-    *line = (struct launch_line){.words = words, .directory = "."};
+    *line = (struct launch_line){accepted, words, .directory = "."};
     size_t index = 0;
     while (words[index] && !is_launcher(words[index]))
         index++;

@@ -1,4 +1,4 @@
-/* Understands the command that scan is given: the launcher, the number of ranks and the measured program. */
+/* Understands the command that `run` or scan is given: the launcher, the number of ranks and the measured program. */
 #pragma once
 
 #include "base/error.h"
@@ -10,11 +10,15 @@ enum launcher { NO_LAUNCHER, OPEN_MPI, HYDRA, SLURM, OTHER_LAUNCHER };
 struct launch_part {
     size_t options_start, options_end; /* the launcher's words for it */
     const char *target_word;
+    size_t target_index;
     struct target target;
     uint64_t ranks; /* 0 when unknown */
 };
 
+enum accepted_programs { ONLY_INSTRUMENTED, ANY_PROGRAM };
+
 struct launch_line {
+    enum accepted_programs accepted;
     char **words; /* ends with NULL */
     enum launcher launcher;
     struct launch_part *parts;      /* growable array */
@@ -22,8 +26,8 @@ struct launch_line {
     const char *directory;          /* in which the programs start */
 };
 
-/* Fails unless each program is instrumented. Free the line either way. */
-bool launch_line_parse(struct launch_line *line, char **words, struct error *error);
+/* Free the line even if this fails. */
+bool launch_line_parse(struct launch_line *line, char **words, enum accepted_programs accepted, struct error *error);
 void launch_line_free(struct launch_line *line);
 
 /* Scalasca's name for the experiment, such as scorep_bt_4x6_sum; to be freed. */

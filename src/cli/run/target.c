@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "base/patterns.h"
 #include "cli/run/job.h"
+#include "model/launch.h"
 
 /* Takes over `path`. */
 static char *if_executable(char *path)
@@ -34,8 +35,10 @@ char *find_program(const char *word, const char *directory)
 static void note_library(struct target *target, const char *name)
 {
     target->is_instrumented |= MATCHES(base_name(name), "libpartitur.so*", "libpartitur_mpi*");
-    target->uses_open_mpi |= MATCHES(name, "libpartitur_mpi.40.*");
-    target->uses_mpich |= MATCHES(name, "libpartitur_mpich.*");
+    target->uses_open_mpi |= MATCHES(name, "libpartitur_mpi.40.*", "libmpi.so.40");
+    target->uses_mpich |= MATCHES(name, "libpartitur_mpich.*", "libmpich.so.*");
+    if (is_mpi_library(name))
+        snprintf(target->mpi_library, sizeof target->mpi_library, "%s", name);
     target->uses_openmp |= MATCHES(name, "libgomp.so*", "libomp.so*", "libiomp5.so*");
 }
 
@@ -73,7 +76,8 @@ static bool has_interpreter(Elf *elf)
 static void ask_dynamic_linker(const char *path, struct target *target)
 {
     char *libraries = job_output((char *[]){"ldd", (char *)path, NULL});
-    target->is_instrumented = libraries && MATCHES(libraries, "*libpartitur.so*", "*libpartitur_mpi*");
+    for (char *rest = libraries, *word; (word = strsep(&rest, " \t\n"));)
+        note_library(target, word);
     free(libraries);
 }
 
@@ -92,10 +96,12 @@ struct target inspect_target(const char *path)
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);)
         if (header.sh_type == SHT_DYNAMIC || header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM)
             inspect_section(elf, section, &header, &target);
-    if (!target.is_instrumented && has_interpreter(elf))
-        ask_dynamic_linker(path, &target);
-    else if (!target.is_instrumented && elf_kind(elf) == ELF_K_ELF)
+    target.is_script = elf_kind(elf) != ELF_K_ELF;
+    target.is_static = !target.is_script && !has_interpreter(elf);
+    if (!target.is_instrumented && target.is_static)
         target.is_instrumented = memmem(file.bytes, file.size, setting, sizeof setting) != NULL;
+    else if (!target.is_instrumented && !target.is_script)
+        ask_dynamic_linker(path, &target);
     elf_end(elf);
     unmap_file(&file);
     return target;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "runtime/core/process.h"
+#include "runtime/core/unwinding.h"
 
 static uint64_t later_than(uint64_t time, uint64_t other)
 {
@@ -53,6 +54,9 @@ bool make_frame_room(struct recorder *recorder)
 
 bool enter_context(struct recorder *recorder, struct node *node)
 {
+    /* Each thread's work for a recorder begins here. */
+    if (unlikely(process.settings.unwinding))
+        begin_unwinding(recorder);
     if (!node || (recorder->top == recorder->last_frame && !make_frame_room(recorder)))
         return false;
     push_frame(recorder, node, lasting_slot);
@@ -61,6 +65,8 @@ bool enter_context(struct recorder *recorder, struct node *node)
 
 void leave_frames_above(struct recorder *recorder, const struct frame *frame, uint64_t time)
 {
+    if (unlikely(is_unwinding(recorder)))
+        leave_unwound_frames(recorder, time);
     while (recorder->top > frame)
         if (recorder->top->node->kind == NODE_CONTEXT || recorder->top->node->kind == NODE_CONTINUED)
             recorder->top--;
@@ -90,7 +96,7 @@ static bool is_dead(const struct frame *frame, const uintptr_t *slot, bool is_re
     return frame->slot < slot || *frame->slot != frame->return_address;
 }
 
-void leave_dead_frames(struct recorder *recorder, const uintptr_t *slot, bool is_returning)
+void leave_frames_that_ended(struct recorder *recorder, const uintptr_t *slot, bool is_returning)
 {
     stack_t signal_stack = {0};
     sigaltstack(NULL, &signal_stack);
@@ -115,5 +121,14 @@ void leave_dead_frames(struct recorder *recorder, const uintptr_t *slot, bool is
     else if (is_returning && survivor->slot == slot && !process.has_gaps)
         warn_of_open_regions_above(recorder, survivor,
                                    "was still open when the function that began it returned, and ends there");
-    leave_frames_above(recorder, survivor, was_told ? recorder->unwound_at : recorder_now(recorder));
+    if (survivor < recorder->top)
+        leave_frames_above(recorder, survivor, was_told ? recorder->unwound_at : recorder_now(recorder));
+}
+
+void leave_dead_frames(struct recorder *recorder, const uintptr_t *slot, bool is_returning)
+{
+    if (is_unwinding(recorder))
+        follow_stack(recorder, slot, is_returning);
+    else
+        leave_frames_that_ended(recorder, slot, is_returning);
 }

@@ -73,9 +73,12 @@ uint64_t record_overhead(struct recorder *recorder, uint64_t began_at);
 bool make_frame_room(struct recorder *recorder) RUNTIME_API(make_frame_room);
 
 /* Leaves the frames that cannot be callers of the function whose return address is in `slot`. That function's own frame
- * stays if `is_returning`. */
+ * stays if `is_returning`. With unwinding, also enters the callers that have no frame yet. */
 void leave_dead_frames(struct recorder *recorder, const uintptr_t *slot, bool is_returning)
     RUNTIME_API(leave_dead_frames);
+
+/* The same, but without unwinding. */
+void leave_frames_that_ended(struct recorder *recorder, const uintptr_t *slot, bool is_returning);
 
 void leave_frames_above(struct recorder *recorder, const struct frame *frame, uint64_t time)
     RUNTIME_API(leave_frames_above);
@@ -156,6 +159,7 @@ ALWAYS_INLINE bool enter_node(struct recorder *recorder, struct node *node, cons
     if (unlikely(!trace_has_room(recorder, recorder->mode)))
         time = make_trace_room(recorder, time);
     record_enter(recorder, recorder->mode, push_frame(recorder, node, slot), time);
+    recorder->last_event_at = time;
     return true;
 }
 
@@ -178,6 +182,7 @@ ALWAYS_INLINE void leave_top_frame(struct recorder *recorder, uint64_t time)
         time = time > recorder->trace.last_time ? time : recorder->trace.last_time;
     }
     record_leave(recorder, recorder->mode, recorder->top--, time);
+    recorder->last_event_at = time;
 }
 
 /* The top frame must not be a compiler's function, which has no volumes. */

@@ -26,12 +26,11 @@ void machine_start(void)
         save_method = tells_use ? SAVE_REGISTERS_IN_USE : SAVE_BY_XSAVE;
 }
 
-/* For an instruction that ends in a 32-bit displacement. */
-static const uint8_t *displaced(const uint8_t *end)
+uintptr_t relative_target(uintptr_t end)
 {
     int32_t displacement;
-    memcpy(&displacement, end - sizeof displacement, sizeof displacement);
-    return end + displacement;
+    memcpy(&displacement, (const uint8_t *)end - sizeof displacement, sizeof displacement);
+    return end + (uintptr_t)displacement;
 }
 
 enum call_form call_form_before(uintptr_t return_address)
@@ -45,11 +44,11 @@ enum call_form call_form_before(uintptr_t return_address)
     return end[-6] == OPCODE_INDIRECT && end[-5] == 0x15 ? CALL_THROUGH_POINTER : CALL_OTHER;
 }
 
-uintptr_t imported_callee(uintptr_t return_address, bool (*is_readable)(uintptr_t))
+uintptr_t import_slot(uintptr_t return_address, bool (*is_readable)(uintptr_t))
 {
     static const uint8_t endbr64[] = {0xf3, 0x0f, 0x1e, 0xfa}, bnd = 0xf2, jump[] = {OPCODE_INDIRECT, 0x25};
     enum call_form form = call_form_before(return_address);
-    const uint8_t *target = displaced((const uint8_t *)return_address);
+    const uint8_t *target = (const uint8_t *)relative_target(return_address);
     if (form == CALL_OTHER || !is_readable((uintptr_t)target))
         return 0;
     if (form == CALL_RELATIVE) {
@@ -57,9 +56,15 @@ uintptr_t imported_callee(uintptr_t return_address, bool (*is_readable)(uintptr_
         target += *target == bnd;
         if (memcmp(target, jump, sizeof jump) != 0)
             return 0;
-        target = displaced(target + sizeof jump + sizeof(int32_t));
+        return relative_target((uintptr_t)target + sizeof jump + sizeof(int32_t));
     }
-    uintptr_t callee;
-    memcpy(&callee, target, sizeof callee);
+    return (uintptr_t)target;
+}
+
+uintptr_t imported_callee(uintptr_t return_address, bool (*is_readable)(uintptr_t))
+{
+    uintptr_t slot = import_slot(return_address, is_readable), callee = 0;
+    if (slot)
+        memcpy(&callee, (const void *)slot, sizeof callee);
     return callee;
 }

@@ -28,6 +28,12 @@ enum { OPCODE_CALL = 0xe8, OPCODE_INDIRECT = 0xff };
 enum call_form { CALL_RELATIVE, CALL_THROUGH_POINTER, CALL_OTHER };
 enum call_form call_form_before(uintptr_t return_address);
 
+/* For an instruction that ends in a 32-bit displacement. */
+uintptr_t relative_target(uintptr_t end);
+
+/* Where the call before this return address reads its target, itself or through a stub; 0 if it was not such a call. */
+uintptr_t import_slot(uintptr_t return_address, bool (*is_readable)(uintptr_t));
+
 /* The function in another module that the call before this return address went to; 0 if it was not such a call. It
  * differs from the running function if that was reached by a tail call. */
 uintptr_t imported_callee(uintptr_t return_address, bool (*is_readable)(uintptr_t)) RUNTIME_API(imported_callee);

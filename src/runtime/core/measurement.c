@@ -16,12 +16,14 @@
 #include "runtime/core/events.h"
 #include "runtime/core/machine.h"
 #include "runtime/core/neighbours.h"
+#include "runtime/core/preloading.h"
 #include "runtime/core/process.h"
 #include "runtime/core/results.h"
 #include "runtime/core/signals.h"
 #include "runtime/core/snapshot.h"
 #include "runtime/core/switching.h"
 #include "runtime/core/trace_limit.h"
+#include "runtime/core/unwinding.h"
 #include "runtime/core/watcher.h"
 
 #pragma weak expects_mpi
@@ -96,6 +98,9 @@ static bool begin_recording(int argc, char **argv)
     signals_start();
     if (&expects_mpi || process.settings.checkpoint_seconds != 0 || process.settings.budget_percent > 0)
         watcher_start();
+    preloading_start();
+    if (process.settings.unwinding)
+        unwinding_start();
     return true;
 }
 
@@ -127,6 +132,8 @@ static bool prepare(struct error *error)
         return failure_in(error, "SCOREP_FILTERING_FILE cannot be used");
     if (*settings->selective_file && !(process.selection = selection_read(settings->selective_file, error)))
         return failure_in(error, "SCOREP_SELECTIVE_CONFIG_FILE cannot be used");
+    if (!unwinding_prepare(error))
+        return false;
     if (wants_directory() && !directory_plan(settings, error))
         return false;
 
@@ -283,6 +290,11 @@ bool measurement_finish(bool with_others)
         return true;
     phase = OVER;
     yield_to_dying_thread();
+    if (is_bystander()) {
+        recorders_stop();
+        checkpoints_end();
+        return true;
+    }
     /* The code that a signal has interrupted may hold the lock of malloc. */
     if (!with_others && (process.transport.size > 1 || has_interrupted_code())) {
         write_last_checkpoint(process.transport.size > 1 ? "exit without MPI_Finalize" : "exit in a signal handler",

@@ -31,6 +31,7 @@ enum detour {
     DETOUR_HOLD = 16,
     DETOUR_SIGNAL = 32,
     DETOUR_FORGET_CONDEMNED = 64,
+    DETOUR_UNWINDS = 128, /* never cleared; see unwinding.h */
 };
 
 /* An open call. Exceptions and longjmp end calls without telling: a frame is dead once the stack is above its slot, or
@@ -38,7 +39,7 @@ enum detour {
 struct frame {
     struct node *node;
     const uintptr_t *slot;
-    uintptr_t return_address;
+    uintptr_t return_address; /* in an unwound frame, whose slot is the lasting one: the function's real slot */
     uint64_t entered;
 };
 
@@ -60,6 +61,9 @@ struct recorder {
     struct frame *frames; /* the first is the program's */
     size_t floor;         /* while a coroutine runs, the number of frames that are not its own; else 0 */
     uint64_t unwound_at;
+    uint64_t last_event_at; /* of an enter or leave; the compiler's fast paths do not keep it */
+    struct unwinding *unwinding;
+    struct line_share **line_shares;
     void *signal_stack;
     struct child_table known_keys; /* leads to flat nodes */
     struct child_table stand_ins;  /* leads to context and continued nodes */

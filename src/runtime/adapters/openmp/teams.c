@@ -5,6 +5,7 @@
 #include "runtime/core/process.h"
 #include "runtime/core/shelter.h"
 #include "runtime/core/signals.h"
+#include "runtime/core/unwinding.h"
 
 /* The places of all teams of up to some size. It is replaced by a larger copy, and old ones stay valid. */
 struct roster {
@@ -207,7 +208,7 @@ void member_enters_closing_barrier(const struct team *team)
     const struct membership *member = recorder->membership;
     if (likely(member && member->is_open)) {
         uint64_t time = recorder_now(recorder);
-        if (unlikely(recorder->top > recorder->frames + member->region_depth))
+        if (unlikely(recorder->top > recorder->frames + member->region_depth || is_unwinding(recorder)))
             leave_frames_above(recorder, recorder->frames + member->region_depth, time);
         enter_construct(recorder, team->barrier_key, time);
     }

@@ -1,0 +1,92 @@
+#include "cli/run/environment.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "base/containers.h"
+#include "base/patterns.h"
+#include "base/shell_words.h"
+#include "format/filter.h"
+#include "model/launch.h"
+
+/* Launchers pass variables on their daemons' command lines. */
+enum { LONGEST_COMMAND = 4000 };
+
+char *without_last_slashes(const char *directory)
+{
+    size_t length = strlen(directory);
+    while (length > 1 && directory[length - 1] == '/')
+        length--;
+    return format_text("%.*s", (int)length, directory);
+}
+
+/* Ranks may start in another directory. */
+static void set_absolute_path(const char *variable, const char *path)
+{
+    char *here = *path == '/' ? NULL : getcwd(NULL, 0);
+    char *absolute =
+        format_text("%s%s%s", here ? here : "", here ? "/" : "", path + (strncmp(path, "./", 2) == 0 ? 2 : 0));
+    setenv(variable, absolute, true);
+    free(here);
+    free(absolute);
+}
+
+bool export_settings(const struct settings *settings, const char *directory, struct error *error)
+{
+    if (*settings->filter_file) {
+        struct filter *filter = filter_read(settings->filter_file, error);
+        if (!filter)
+            return false;
+        filter_free(filter);
+        set_absolute_path("SCOREP_FILTERING_FILE", settings->filter_file);
+    }
+    set_absolute_path("SCOREP_EXPERIMENT_DIRECTORY", directory);
+    setenv("SCOREP_ENABLE_PROFILING", settings->profiling ? "true" : "false", true);
+    setenv("SCOREP_ENABLE_TRACING", settings->tracing ? "true" : "false", true);
+    return true;
+}
+
+static bool is_private_variable(const char *name)
+{
+    return !MATCHES(name, "SCOREP_*", "PARTITUR_*", "OMP_*");
+}
+
+/* For a word before the program. To be freed. */
+static char *without_private_value(char *const *words, size_t index)
+{
+    const char *word = words[index];
+    if (index >= 2 && MATCHES(words[index - 2], "-env", "-genv", "--env", "--genv") && !strchr(words[index - 1], '='))
+        return copy_text(is_private_variable(words[index - 1]) ? "..." : word);
+    const char *list = after_prefix(word, "--export=") ?: word;
+    size_t name_length = strcspn(list, "=");
+    bool is_private = *list != '-' && list[name_length] && (is_private_variable(list) || strpbrk(list, ",;"));
+    return is_private ? format_text("%.*s=...", (int)(list - word) + (int)name_length, word) : copy_text(word);
+}
+
+static bool is_before_program(const struct launch_line *line, size_t index)
+{
+    for_each (part, line->parts)
+        if (index < part->target_index && (index >= part->options_start || part == line->parts))
+            return true;
+    return false;
+}
+
+void export_command(const struct launch_line *line)
+{
+    char **words = NULL, *text;
+    for (size_t i = 0; line->words[i]; i++)
+        arrput(words, is_before_program(line, i) ? without_private_value(line->words, i) : copy_text(line->words[i]));
+    arrput(words, NULL);
+    size_t size;
+    FILE *stream = open_memstream(&text, &size);
+    print_command(stream, words);
+    fclose(stream);
+    if (size > LONGEST_COMMAND)
+        memcpy(text + LONGEST_COMMAND - sizeof "...", "...", sizeof "...");
+    text[size - 1] = '\0';
+    setenv(COMMAND_VARIABLE, text, true);
+    for_each (word, words)
+        free(*word);
+    arrfree(words);
+    free(text);
+}

@@ -1,0 +1,64 @@
+#include <dlfcn.h>
+#include <link.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/memory.h"
+#include "base/patterns.h"
+#include "model/launch.h"
+#include "runtime/adapters/libc/redirection.h"
+#include "runtime/adapters/unwinding/naming.h"
+#include "runtime/core/modules.h"
+#include "runtime/core/preloading.h"
+#include "runtime/core/process.h"
+
+static bool is_preloaded, is_candidate;
+static const char *planned_directory;
+
+static bool is_needed_by(const struct link_map *module, const char *name)
+{
+    const char *names = NULL;
+    for (const ElfW(Dyn) *entry = module->l_ld; entry->d_tag != DT_NULL; entry++)
+        names = entry->d_tag == DT_STRTAB ? (const char *)entry->d_un.d_ptr : names;
+    for (const ElfW(Dyn) *entry = module->l_ld; (uintptr_t)names > module->l_addr && entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == DT_NEEDED && strcmp(base_name(names + entry->d_un.d_val), name) == 0)
+            return true;
+    return false;
+}
+
+/* Whose Pthread calls are the program's: the executable's, and those of the libraries that it links and that did not
+ * come with the system. An allocator's locks stay out, since recording them calls malloc. */
+static bool is_own_code(const struct link_map *module, const struct link_map *executable)
+{
+    Dl_info information;
+    struct link_map *allocator = NULL;
+    dladdr1(dlsym(RTLD_DEFAULT, "malloc"), &information, (void **)&allocator, RTLD_DL_LINKMAP);
+    if (module == allocator && information.dli_saddr)
+        return false;
+    return module == executable ||
+           (kind_of_module(module->l_name) == CODE_OF_PROGRAM && !MATCHES(module->l_name, "/lib*", "/usr/lib*") &&
+            is_needed_by(executable, base_name(module->l_name)));
+}
+
+void preloading_start(void)
+{
+    const char *role = getenv(PRELOADED_VARIABLE);
+    if (!role)
+        return;
+    is_preloaded = true;
+    is_candidate = strcmp(role, PRELOADED_CANDIDATE) == 0;
+    planned_directory = copy_text(process.settings.experiment_directory);
+    unsetenv(PRELOADED_VARIABLE);
+    const struct link_map *executable = _r_debug.r_map;
+    for (const struct link_map *module = executable; module; module = module->l_next)
+        if (is_own_code(module, executable))
+            note_loaded_module((uintptr_t)module->l_ld);
+    redirect_libc_calls();
+}
+
+bool is_bystander(void)
+{
+    return is_preloaded && !process.directory &&
+           (is_candidate || !is_first_process() || access(planned_directory, F_OK) == 0);
+}

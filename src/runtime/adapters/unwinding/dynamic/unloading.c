@@ -1,0 +1,17 @@
+/* Other code may be loaded where a library was. This is not for static programs. */
+#include "runtime/adapters/unwinding/naming.h"
+#include "runtime/core/interposition.h"
+#include "runtime/core/measurement.h"
+#include "runtime/core/modules.h"
+#include "runtime/core/process.h"
+
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+EXPORTED int dlclose(void *library)
+{
+    if (!process.settings.unwinding || measurement_is_over())
+        return NEXT(dlclose)(library);
+    name_all_sites();
+    int result = NEXT(dlclose)(library);
+    forget_unloaded_sites();
+    return result;
+}

@@ -1,0 +1,11 @@
+/* For a runtime that the gate of `partitur run` has put into a program that was not built for it. The adapter
+ * `preload` defines this. */
+#pragma once
+
+#include "base/compiler.h"
+
+/* Once recording has begun: does what an instrumented module's constructor would. */
+void preloading_start(void);
+
+/* Whether the process, which has not used MPI, was only a wrapper or a helper, and so must leave no results. */
+bool is_bystander(void);
