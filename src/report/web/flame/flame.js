@@ -1,6 +1,8 @@
 // The flame graph: each call path as wide as its share of a metric.
 
 import { layOut } from "partitur/flame/layout.js";
+import { ranking } from "partitur/flame/ranking.js";
+import { FlameValues, markStartup } from "partitur/flame/values.js";
 import { formatPlace } from "partitur/profile/calls.js";
 import { NONE } from "partitur/profile/forest.js";
 import { loadMainProfile } from "partitur/profile/profile.js";
@@ -16,7 +18,7 @@ import { hideTooltip, showTooltip } from "partitur/shell/tooltip.js";
  * @import { Profile } from "partitur/profile/profile.js"
  */
 
-const LEVEL_HEIGHT = 28;
+const LEVEL_HEIGHT = 30;
 const STRIPE_HEIGHT = 4;
 
 /** @type {Record<string, string>} */
@@ -36,7 +38,8 @@ class FlameGraph {
      */
     constructor(profile, root) {
         this.profile = profile;
-        this.values = this.valuesOf(0);
+        this.startup = markStartup(profile.calls);
+        this.values = new FlameValues(profile, 0, this.startup);
         /** @type {Frame[][]} */
         this.levels = [];
         this.selected = NONE;
@@ -46,6 +49,17 @@ class FlameGraph {
 
         this.metricList = dropDown("Metric", this.metricOptions(), (metric) => setState({ metric }));
         this.field = searchField("Search", () => this.show());
+        this.startupBox = element("input", {
+            type: "checkbox",
+            change: () => setState({ startup: Number(this.startupBox.checked) }),
+        });
+        const startupLabel = element(
+            "label",
+            { hidden: !this.startup.includes(1) },
+            this.startupBox,
+            "With MPI_Init and MPI_Finalize",
+        );
+        this.ranking = element("section", { class: "ranking card" });
         this.matchShare = element("output", { class: "muted" });
         this.reset = element("button", { click: () => this.zoom(NONE) }, "Reset zoom");
         this.legend = element("div", { class: "legend" });
@@ -58,9 +72,19 @@ class FlameGraph {
         );
         this.status = element("div", { class: "status toolbar", role: "status" });
         root.append(
-            element("div", { class: "toolbar" }, this.metricList, this.field, this.reset, this.matchShare, this.legend),
+            element(
+                "div",
+                { class: "toolbar" },
+                this.metricList,
+                this.field,
+                this.matchShare,
+                this.reset,
+                startupLabel,
+                this.legend,
+            ),
             this.scroller,
             this.status,
+            this.ranking,
         );
 
         this.scroller.addEventListener("scroll", () => this.draw());
@@ -85,53 +109,42 @@ class FlameGraph {
             .map(([metric, { name, label }]) => [name, "\u2003".repeat(profile.metricForest.depths[metric]) + label]);
     }
 
-    /**
-     * Stripes show which part of a frame is waiting or idle threads, unless all of it is.
-     * @param {number} metric
-     */
-    valuesOf(metric) {
-        const { profile } = this;
-        const parts = profile.partsOf(metric, true);
-        const stripe = (/** @type {(part: number) => boolean} */ belongs) => {
-            const members = new Set(
-                parts
-                    .slice(1)
-                    .filter(belongs)
-                    .flatMap((part) => profile.partsOf(part, true)),
-            );
-            return profile.valuesByNode([...members]).whole;
-        };
-        const stripes = [
-            { kind: "wait", label: "Waiting", whole: stripe((part) => profile.metrics[part].isWaitState) },
-            {
-                kind: "idle",
-                label: "Idle threads",
-                whole: stripe((part) => profile.metrics[part].name === "omp_idle_threads"),
-            },
-        ];
-        return { metric, ...profile.valuesByNode(parts), stripes: stripes.filter(({ whole }) => whole.some(Boolean)) };
-    }
-
     show() {
         const { profile } = this;
         const { calls } = profile;
         this.metricList.value = getText("metric") ?? "";
         this.metricList.selectedIndex = Math.max(this.metricList.selectedIndex, 0);
         const metric = profile.findMetric(this.metricList.value);
-        if (metric !== this.values.metric) this.values = this.valuesOf(metric);
 
         const selected = getText("data") ? NONE : calls.nodeOf(getNumber("path"));
         const hasMoved = selected !== this.selected;
         this.selected = selected;
         this.zoomed = calls.nodeOf(getNumber("zoom"));
+        this.chooseValues(metric);
+        fill(this.ranking, ...ranking(this.values, this.zoomed));
         this.reset.disabled = this.zoomed === NONE;
-        this.levels = layOut(calls.forest, this.values.whole, this.zoomed, this.canvas.clientWidth);
+        this.levels = layOut(calls.forest, this.values.whole, this.zoomed);
         this.space.style.height = `${this.levels.length * LEVEL_HEIGHT}px`;
         this.showLegend();
         this.showStatus();
         this.search();
         if (hasMoved && selected !== NONE) this.scrollTo(calls.forest.depths[selected] * LEVEL_HEIGHT);
         this.draw();
+    }
+
+    /**
+     * Unless the reader says otherwise, MPI_Init and MPI_Finalize show only if they are what was asked for.
+     * @param {number} metric
+     */
+    chooseValues(metric) {
+        const choose = (/** @type {Uint8Array | undefined} */ ignored) => {
+            if (metric !== this.values.metric || ignored !== this.values.ignored)
+                this.values = new FlameValues(this.profile, metric, ignored);
+        };
+        const wanted = getNumber("startup") ?? (this.startup[this.selected] || this.startup[this.zoomed]);
+        choose(wanted ? undefined : this.startup);
+        if (this.values.total === 0) choose(undefined);
+        this.startupBox.checked = !this.values.ignored;
     }
 
     /** @param {number} top */
@@ -142,16 +155,13 @@ class FlameGraph {
     }
 
     search() {
-        const { calls, wholeTotals } = this.profile;
+        const { calls } = this.profile;
         this.matches = this.field.value ? calls.matchNodes(this.field.value) : undefined;
         const covered = this.matches && calls.forest.markDescendants(this.matches.slice());
-        const sum = covered?.reduce(
-            (total, mark, node) => total + (mark && !calls.isRepeated[node] ? this.values.own[node] : 0),
-            0,
-        );
         fill(
             this.matchShare,
-            sum !== undefined && `${formatPercent(sum / wholeTotals[this.values.metric])} in matches`,
+            covered &&
+                `${formatPercent(this.values.sumOf((node) => covered[node] === 1) / this.values.total)} in matches`,
         );
     }
 
@@ -196,32 +206,33 @@ class FlameGraph {
      * @returns {[string, string][]}
      */
     factsOf(node) {
-        const { metric, own, whole, stripes } = this.values;
-        const { metrics, wholeTotals, calls } = this.profile;
+        const { own, whole, total, unit, stripes } = this.values;
         /** @type {(label: string, value: number) => [string, string]} */
-        const fact = (label, value) => [
-            label,
-            `${formatValue(value, metrics[metric].unit, 4)} (${formatPercent(value / wholeTotals[metric])})`,
-        ];
+        const fact = (label, value) => [label, `${formatValue(value, unit, 4)} (${formatPercent(value / total)})`];
         const facts = [fact("With callees", whole[node]), fact("Without callees", own[node])];
         for (const stripe of stripes) if (stripe.whole[node]) facts.push(fact(stripe.label, stripe.whole[node]));
-        const place = formatPlace(calls.regionOf(node));
+        const place = formatPlace(this.profile.calls.regionOf(node));
         return place ? [...facts, ["Source", place]] : facts;
     }
 
     draw() {
         this.canvas.style.height = `${Math.min(this.scroller.clientHeight, this.levels.length * LEVEL_HEIGHT)}px`;
-        const { context, height } = prepareCanvas(this.canvas);
+        const { context, width, height } = prepareCanvas(this.canvas);
         const { scrollTop } = this.scroller;
         const first = Math.floor(scrollTop / LEVEL_HEIGHT);
         this.levels.slice(first, first + Math.ceil(height / LEVEL_HEIGHT) + 1).forEach((frames, i) => {
-            for (const frame of frames) this.drawFrame(context, frame, (first + i) * LEVEL_HEIGHT - scrollTop);
+            for (const frame of frames)
+                this.drawFrame(
+                    context,
+                    { ...frame, left: frame.left * width, width: frame.width * width },
+                    (first + i) * LEVEL_HEIGHT - scrollTop,
+                );
         });
     }
 
     /**
      * @param {CanvasRenderingContext2D} context
-     * @param {Frame} frame
+     * @param {Frame} frame In pixels.
      * @param {number} top
      */
     drawFrame(context, { node, left, width: fullWidth }, top) {
@@ -248,7 +259,8 @@ class FlameGraph {
     }
 
     /** @param {MouseEvent} event */
-    nodeAt({ offsetX: x, offsetY: y }) {
+    nodeAt({ offsetX, offsetY: y }) {
+        const x = offsetX / this.canvas.clientWidth;
         const frames = this.levels[Math.floor((y + this.scroller.scrollTop) / LEVEL_HEIGHT)];
         return frames?.find(({ left, width }) => x >= left && x < left + width)?.node ?? NONE;
     }

@@ -4,24 +4,23 @@ import { NONE } from "partitur/profile/forest.js";
 
 /**
  * @import { Forest } from "partitur/profile/forest.js"
- * @typedef {{node: number, left: number, width: number}} Frame
+ * @typedef {{node: number, left: number, width: number}} Frame In fractions of the whole width.
  */
 
-const NARROWEST_FRAME = 0.5;
+const NARROWEST_FRAME = 1 / 3000;
 
 /**
  * The frames of each depth, from left to right. The callers of `zoomed` span the whole width.
  * @param {Forest} forest
  * @param {Float64Array} whole By node, with callees.
  * @param {number} zoomed Or NONE.
- * @param {number} width
  */
-export function layOut(forest, whole, zoomed, width) {
+export function layOut(forest, whole, zoomed) {
     /** @type {Frame[][]} */
     const levels = [];
-    for (let node = zoomed; node !== NONE; node = forest.parents[node]) levels.push([{ node, left: 0, width }]);
+    for (let node = zoomed; node !== NONE; node = forest.parents[node]) levels.push([{ node, left: 0, width: 1 }]);
     levels.reverse();
-    let callers = [{ node: zoomed, left: 0, width }];
+    let callers = [{ node: zoomed, left: 0, width: 1 }];
     for (;;) {
         callers = callers.flatMap((caller) => layOutCallees(forest, whole, caller));
         if (callers.length === 0) return levels;

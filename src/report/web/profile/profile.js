@@ -105,14 +105,15 @@ export class Profile {
     /**
      * By node, over all locations: without and with its callees.
      * @param {number[]} parts
+     * @param {Uint8Array} [ignored] Marks nodes that count as zero.
      */
-    valuesByNode(parts) {
+    valuesByNode(parts, ignored) {
         const own = new Float64Array(this.calls.forest.size);
         for (const part of parts) {
             const { nodes, totals } = this.cells[part];
-            for (let i = 0; i < nodes.length; i++) own[nodes[i]] += totals[i];
+            for (let i = 0; i < nodes.length; i++) if (!ignored?.[nodes[i]]) own[nodes[i]] += totals[i];
         }
-        return { own, whole: this.calls.forest.accumulate(own, parts.length ? this.combineOf(parts[0]) : COMBINE.sum) };
+        return { own, whole: this.calls.forest.accumulate(own, this.combineOf(parts[0])) };
     }
 
     /** @param {number} metric */

@@ -56,13 +56,19 @@ export class CallPane {
 
     /**
      * @param {MetricSelection} metric
-     * @param {(item: number) => [name: string, kind: string, value: number]} lookUp
+     * @param {(item: number) => [name: string, kind: string, value: number, whole: number]} lookUp
      */
     describer({ unit, total, rootTotal }, lookUp) {
         const reference = { selection: total, root: rootTotal }[this.pane.mode.read()];
         return (/** @type {number} */ item) => {
-            const [name, kind, value] = lookUp(item);
-            return { name, kind, text: formatCell(value, unit, reference), share: shareOf(value, total) };
+            const [name, kind, value, whole] = lookUp(item);
+            return {
+                name,
+                kind,
+                text: formatCell(value, unit, reference),
+                share: shareOf(value, total),
+                wholeShare: shareOf(whole, total),
+            };
         };
     }
 
@@ -84,6 +90,7 @@ export class CallPane {
             calls.nameOf(node),
             calls.regionOf(node).kind,
             valueOf(node),
+            whole[node],
         ]);
         this.showDetails(
             metric,
@@ -124,6 +131,7 @@ export class CallPane {
         const describe = this.describer(metric, (region) => [
             regions[region].name,
             regions[region].kind,
+            values[region],
             values[region],
         ]);
         const forest = this.regionForest;

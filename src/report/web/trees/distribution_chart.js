@@ -114,7 +114,7 @@ export class DistributionChart {
         const count = Math.min(order.length, Math.floor(width));
         const step = width / count;
         const gap = step >= 5 ? Math.max(step * 0.15, step - 2 * LARGEST_CELL, 1) : 0;
-        const [bottom, top] = [Math.min(least, 0), Math.max(most, 0)];
+        const [bottom, top] = [Math.min(least, 0), Math.max(most, 0) * 1.04];
         const y = (/** @type {number} */ value) => (height - 1) * (1 - (value - bottom) / (top - bottom || 1));
         const tallest = Array.from({ length: count }, (_, bar) => {
             const members = order.slice(
@@ -123,7 +123,7 @@ export class DistributionChart {
             );
             members.sort((a, b) => Math.abs(values[b]) - Math.abs(values[a]));
             const [left, right] = [Math.round(bar * step + gap / 2), Math.round((bar + 1) * step - gap / 2)];
-            context.fillStyle = colour(members.some((location) => chosen[location]) ? "mpi" : "accent");
+            context.fillStyle = colour(members.some((location) => chosen[location]) ? "mpi" : "bar");
             for (const [location, alpha] of [
                 [members[0], 0.4],
                 [members[members.length - 1], 1],

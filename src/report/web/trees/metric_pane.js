@@ -39,7 +39,12 @@ export class MetricPane {
         const describe = (/** @type {number} */ metric) => {
             const [value, root] = [valueOf(metric), wholeTotals[forest.rootOf(metric)]];
             const text = formatCell(value, metrics[metric].unit, isPercent ? root : undefined);
-            return { name: metrics[metric].label, text, share: shareOf(value, root) };
+            return {
+                name: metrics[metric].label,
+                text,
+                share: shareOf(value, root),
+                wholeShare: shareOf(wholeTotals[metric], root),
+            };
         };
         this.showHelp(selected);
         pane.show({

@@ -75,12 +75,13 @@ export class SystemPane {
         const mode = pane.mode.read();
         const mark = isRounded || missing ? "≈ " : "";
         const describe = (/** @type {number} */ item) => {
-            // Only locations have values of their own.
-            if (open[item] && forest.childCount(item) > 0) return { name: names[item], text: "", share: NaN };
             const peer = peers[forest.depths[item]];
+            const [name, share] = [names[item], shareOf(whole[item], peer)];
+            // Only locations have values of their own.
+            if (open[item] && forest.childCount(item) > 0) return { name, text: "", share: 0, wholeShare: share };
             const reference = { selection: calls.total, root: metric.rootTotal, peer }[mode];
             const text = missing > 0.999 ? "?" : mark + formatCell(whole[item], metric.unit, reference, mark ? 3 : 4);
-            return { name: names[item], text, share: shareOf(whole[item], peer) };
+            return { name, text, share, wholeShare: share };
         };
         fill(this.warning, missing > 0 && missingText(missing, profile.isSum(metric.metric)));
         const chosen = forest.markDescendants(forest.marks(selected)).subarray(firstLocation);

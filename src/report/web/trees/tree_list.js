@@ -6,12 +6,19 @@ import { element, fill } from "partitur/shell/dom.js";
 /**
  * @import { Forest } from "partitur/profile/forest.js"
  *
+ * @typedef {object} Row
+ * @property {string} name
+ * @property {string} text Its value.
+ * @property {number} share The length of its bar, from 0 to 1.
+ * @property {number} wholeShare The same with all below it.
+ * @property {string} [kind] The name of a colour.
+ *
  * @typedef {object} Tree
  * @property {Forest} forest
  * @property {Uint8Array} open Marks.
  * @property {number} selected Or NONE.
  * @property {Float64Array} [order] Siblings are sorted by these, the largest first.
- * @property {(item: number) => {name: string, text: string, share: number, kind?: string}} describe
+ * @property {(item: number) => Row} describe
  *
  * @typedef {(selected: number, open: Uint8Array) => void} Change
  */
@@ -80,11 +87,11 @@ export class TreeList {
      * @param {number} indent
      */
     drawRow({ forest, open, selected, describe }, item, indent) {
-        const { name, text, share, kind } = describe(item);
+        const { name, text, share, wholeShare, kind } = describe(item);
         const match = this.matches?.[item];
         const attributes = {
             id: `${this.label}-${item}`,
-            class: `row${share === 0 ? " zero" : ""}${match === 1 ? " match" : match && !open[item] ? " holds-match" : ""}`,
+            class: `row${wholeShare === 0 ? " zero" : ""}${match === 1 ? " match" : match && !open[item] ? " holds-match" : ""}`,
             role: "treeitem",
             "data-item": item,
             "aria-level": forest.depths[item] + 1,
@@ -92,7 +99,9 @@ export class TreeList {
             "aria-expanded": forest.childCount(item) > 0 && String(open[item] === 1),
             style: `padding-left: ${indent + 4}px`,
         };
-        const width = share ? Math.max(Math.min(100 * Math.abs(share), 100), 2) : 0;
+        const bars = [wholeShare, share].map((length) =>
+            element("span", { style: `width: ${100 * Math.min(Math.abs(length), 1)}%` }),
+        );
         return element(
             "div",
             attributes,
@@ -100,7 +109,7 @@ export class TreeList {
             kind && element("span", { class: "swatch", style: `background: var(--${kind})` }),
             element("span", { class: "name", title: name }, name),
             element("span", { class: "value" }, text),
-            element("span", { class: "bar" }, element("span", { style: `width: ${width}%` })),
+            element("span", { class: "bar" }, ...bars),
         );
     }
 
