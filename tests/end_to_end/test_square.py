@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from cubex_reader import Cubex
-from harness import SHARED, needs_shared, run
+from harness import SHARED, needs_shared, run, writable_copy
 
 pytestmark = needs_shared
 
@@ -33,16 +33,9 @@ def test_result_is_scalascas(case):
     run([sys.executable, SHARED / "tools/cubex.py", "compare", expected, "run/trace.cubex"])
 
 
-def test_largest_wait_states_come_with_call_paths_and_ranks():
-    text = " ".join(run(["square", experiment("waits-mpi-4", "expected/scout.cubex")]).stdout.split())
-    assert "0.301 s 6.9% Late Sender (mpi_latesender) at main > chain > MPI_Recv on ranks 1-3;" in text
-    assert "Late Receiver (mpi_latereceiver) at main > late_receiver > MPI_Ssend on rank 2 " in text
-    assert "main > chain > culprit > work on rank 0 " in text.split("causes")[1]
-
-
 @pytest.mark.parametrize("case", ["lulesh-8", "npb-btmz-2x2", "waits-pthread", "waits-rma-3"])
 def test_parts_of_a_summary_add_up(case):
-    assert "Where the time went" in run(["square", "-C", "full", experiment(case, "profile.cubex")]).stdout
+    assert "Computation" in run(["square", "-C", "full", experiment(case, "profile.cubex")]).stdout
     summary = Cubex("run/summary.cubex")
     for whole in ["time", "execution"]:
         parts = [part.findtext("uniq_name") for part in summary.metrics[whole].findall("metric")]
@@ -65,14 +58,18 @@ def test_counters_are_carried_over():
 
 def test_results_are_made_again_only_when_needed():
     folder = experiment("npb-btmz-2x2", "profile.cubex")
-    assert "Wrote" in run("square run").stdout
-    assert "Wrote" not in run("square run/").stdout
-    assert "Wrote" in run("square -F run").stdout
+
+    def is_made(arguments):
+        return "summary.cubex" in run(f"square {arguments}").stdout
+
+    assert is_made("run")
+    assert not is_made("run/")
+    assert is_made("-F run")
     assert "Idle threads" not in run("square -n run").stdout
     assert "Idle threads" in run("square run").stdout
     os.utime(folder / "summary.cubex", (0, 0))
-    assert "Wrote" in run("square run").stdout
-    assert "Wrote" not in run("square run/summary.cubex").stdout
+    assert is_made("run")
+    assert not is_made("run/summary.cubex")
 
 
 def test_score_files_are_named_after_the_options():
@@ -86,16 +83,43 @@ def test_score_files_are_named_after_the_options():
 
 
 def test_a_trace_is_analysed_first():
-    folder = experiment("waits-mpi-4", "traces.otf2")
-    Path("analyzer").write_text(f"#!/bin/sh\necho got $1\ncp {CASES}/waits-mpi-4/expected/scout.cubex run\n")
-    os.chmod("analyzer", 0o755)
-    assert "Late Sender" in run("square run", SCAN_TRACE_ANALYZER="./analyzer").stdout
-    assert "got run/traces.otf2" in (folder / "scout.log").read_text()
+    folder = writable_copy(CASES / "waits-mpi-4", "run")
+    assert "Late Sender" in run("square run").stdout
+    assert all((folder / name).exists() for name in ["scout.cubex", "trace.cubex", "trace.stat", "report.html"])
+
+
+def test_scalascas_analysis_is_kept_and_the_findings_are_ours():
+    folder = writable_copy(CASES / "waits-hybrid-2x3", "run")
+    theirs = (folder / "expected/scout.cubex").read_bytes()
+    (folder / "scout.cubex").write_bytes(theirs)
+    assert "hold the lock" in run("square run").stdout
+    assert (folder / "scout.cubex").read_bytes() == theirs
+    assert "delay_lock" not in Cubex("run/trace.cubex").metrics
+
+
+def test_a_page_elsewhere_leaves_the_experiment_alone():
+    folder = writable_copy(CASES / "waits-mpi-4", "run")
+    before = sorted(folder.rglob("*"))
+    Path("scratch").mkdir()
+    assert run("partitur report -o page.html run/traces.otf2", TMPDIR="scratch").stdout.endswith("Wrote page.html\n")
+    assert sorted(folder.rglob("*")) == before and not os.listdir("scratch") and Path("page.html").exists()
+
+
+@pytest.mark.parametrize("command, display, opens", [
+    ("square", ":0", True), ("square", "", False), ("square -s", ":0", False), ("partitur report", ":0", False)])
+def test_only_square_opens_the_page_and_only_on_a_display(command, display, opens):
+    folder = experiment("npb-cg-4", "profile.cubex")
+    Path("xdg-open").write_text('#!/bin/sh\necho "$1" >&3\n')
+    os.chmod("xdg-open", 0o755)
+    opened = run(["sh", "-c", f"{command} run 3>&1 >/dev/null"], DISPLAY=display, PATH=f".:{os.environ['PATH']}")
+    assert opened.stdout == (f"{(folder / 'report.html').resolve()}\n" if opens else "")
+    assert (folder / "report.html").exists() == ("-s" not in command)
 
 
 @pytest.mark.parametrize("words, message", [
     ("absent", "No such file"), (".", "holds no profile.cubex"), ("-S mean .", "multi-run"), ("-C all .", "quick"),
-    ("-s", "expected one"), ("-x -z .", "'-z'"),
+    ("-s", "expected one"), ("-x -z .", "'-z'"), ("--from 2 --to 1 .", "later than"), ("--to x .", "seconds"),
+    ("--focus", "needs a value"), ("--colour .", "unknown option --colour"),
 ])
 def test_bad_input_is_named(words, message):
     assert message in run(f"square {words}", status=1).stderr

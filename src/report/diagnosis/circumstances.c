@@ -71,12 +71,11 @@ json_t *describe_notes(struct survey *survey)
         ADD_NOTE(notes, "Clocks: %s.", clocks);
     add_omissions(survey, notes);
     add_disturbance(survey, notes);
-    uint32_t *waits = wait_metrics(survey);
     if (!survey->report->analysis && survey->location_count > 1)
         ADD_NOTE(
             notes, "%s",
-            waits ? "Without the trace, savings, serialisation, transfer and the sites of causes are rough estimates."
-                  : "A profile shows no waiting, so findings are rough estimates. A trace gives causes and savings.");
-    arrfree(waits);
+            survey->waits
+                ? "Without the trace, savings, serialisation, transfer and the sites of causes are rough estimates."
+                : "A profile shows no waiting, so findings are rough estimates. A trace gives causes and savings.");
     return notes;
 }

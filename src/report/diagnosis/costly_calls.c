@@ -42,10 +42,10 @@ static void add_calls(const struct context *context, enum problem problem, const
 #define METRICS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* For an analysis without delay costs, and for waiting that they charge to nobody. */
-static void add_unexplained_waiting(const struct context *context, const uint32_t *waits)
+static void add_unexplained_waiting(const struct context *context)
 {
     struct survey *survey = context->survey;
-    for_each (metric, waits) {
+    for_each (metric, survey->waits) {
         const double *by_path = sums_of_metric(survey, *metric)->by_path;
         for (uint32_t path = 0; path < survey->path_count; path++)
             if (survey->paths[path].is_counted && !is_in_class(survey, path, IN_PTHREAD_MANAGEMENT) &&
@@ -61,16 +61,15 @@ static void add_unexplained_waiting(const struct context *context, const uint32_
 void find_costly_calls(struct survey *survey, struct finding **findings)
 {
     struct context context = {survey, findings, allocate(survey->path_count, sizeof *context.waiting)};
-    uint32_t *waits = wait_metrics(survey);
-    for_each (metric, waits) {
+    for_each (metric, survey->waits) {
         const double *by_path = sums_of_metric(survey, *metric)->by_path;
         for (uint32_t path = 0; path < survey->path_count; path++)
             context.waiting[path] += by_path[path];
     }
-    if (waits && profile_find_metric(survey->profile, "delay") == NO_ID)
-        add_unexplained_waiting(&context, waits);
+    if (survey->waits && profile_find_metric(survey->profile, "delay") == NO_ID)
+        add_unexplained_waiting(&context);
     double rank_share = (double)arrlenu(survey->leaders) / (double)survey->location_count;
-    if (waits) {
+    if (survey->waits) {
         add_calls(&context, PROBLEM_TRANSFER, METRICS("mpi"), -total_in_class(survey, "delay_mpi", IN_MPI));
         add_calls(&context, PROBLEM_THREAD_OVERHEAD,
                   METRICS("omp_management", "omp_barrier", "omp_critical", "omp_lock_api", "pthread_lock_api"), 0);
@@ -82,6 +81,5 @@ void find_costly_calls(struct survey *survey, struct finding **findings)
         add_calls(&context, PROBLEM_LOCK_TIME, METRICS("omp_critical", "omp_lock_api", "pthread_lock_api"), 0);
     }
     add_calls(&context, PROBLEM_IO, METRICS("io_time", "mpi_io", "mpi_mgmt_file"), 0);
-    arrfree(waits);
     free(context.waiting);
 }

@@ -43,11 +43,9 @@ static json_t *describe_time(struct survey *survey)
                                             json_text(metric->display_name), "seconds", json_number_or_null(seconds),
                                             "share", json_number_or_null(seconds / survey->total_time)));
     }
-    uint32_t *waits = wait_metrics(survey);
-    double waiting = waits ? 0 : NAN;
-    for_each (metric, waits)
+    double waiting = survey->waits ? 0 : NAN;
+    for_each (metric, survey->waits)
         waiting += sums_of_metric(survey, *metric)->total;
-    arrfree(waits);
     return json_pack("{so,so,so}", "seconds", json_number_or_null(survey->total_time), "waiting",
                      json_number_or_null(waiting), "parts", parts);
 }

@@ -19,16 +19,9 @@ static double ideal_run_time(struct survey *survey, const double *useful)
 {
     if (survey->report->analysis)
         return survey->run_time - saving_of_ideal_network(survey);
-    uint32_t *waits = wait_metrics(survey);
     double longest = NAN;
-    for (size_t i = 0; waits && i < arrlenu(survey->leaders); i++) {
-        double time = useful[i];
-        for_each (metric, waits)
-            if (survey->profile->metrics[*metric].unique_name[0] == 'm')
-                time += sums_of_metric(survey, *metric)->by_location[survey->leaders[i]];
-        longest = fmax(longest, time);
-    }
-    arrfree(waits);
+    for (size_t i = 0; survey->waits && i < arrlenu(survey->leaders); i++)
+        longest = fmax(longest, useful[i] + sum_of_mpi_waiting(survey, survey->leaders[i]));
     return longest;
 }
 

@@ -61,7 +61,7 @@ static void find_rank_imbalance(struct survey *survey, struct finding **findings
     double excess;
     size_t busiest = find_busiest(survey, &excess);
     double lost = survey->total_time * excess / survey->run_time;
-    if (!(lost > 2 * seconds_lost_to(*findings, PROBLEM_LATE_RANK)))
+    if (!(excess * (double)arrlenu(survey->leaders) > 2 * sum_of_mpi_waiting(survey, NO_ID)))
         return;
     uint32_t work = profile_find_metric(survey->profile, "comp");
     double *seconds = allocate(survey->path_count, sizeof *seconds);

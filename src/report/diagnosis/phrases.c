@@ -50,16 +50,14 @@ static bool print_ranges(FILE *stream, const char *noun, const json_t *ranges)
     json_int_t count = 0, unlisted = 0;
     size_t index;
     const json_t *range;
-    json_array_foreach(ranges, index, range)
-    {
+    json_array_foreach (ranges, index, range) {
         json_int_t size =
             json_integer_value(json_array_get(range, 1)) - json_integer_value(json_array_get(range, 0)) + 1;
         count += size;
         unlisted += index < LISTED_RANGES ? 0 : size;
     }
     fprintf(stream, count == 0 ? "some %ss" : count == 1 ? "%s " : "%ss ", noun);
-    json_array_foreach(ranges, index, range)
-    {
+    json_array_foreach (ranges, index, range) {
         json_int_t first = json_integer_value(json_array_get(range, 0)),
                    last = json_integer_value(json_array_get(range, 1));
         if (index < LISTED_RANGES)

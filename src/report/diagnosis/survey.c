@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/patterns.h"
 #include "report/metric_table.h"
 
 static void describe_paths(struct survey *survey)
@@ -45,6 +46,15 @@ static void find_leaders(struct survey *survey)
     free(place_of_process);
 }
 
+static void find_wait_metrics(struct survey *survey)
+{
+    for (const struct metric_row *row = metric_table; row->unique_name; row++) {
+        uint32_t metric = row->is_wait_state ? profile_find_metric(survey->profile, row->unique_name) : NO_ID;
+        if (metric != NO_ID)
+            arrput(survey->waits, metric);
+    }
+}
+
 void survey_start(struct survey *survey, struct report *report)
 {
     *survey = (struct survey){report, cube_profile(report->cube)};
@@ -55,6 +65,7 @@ void survey_start(struct survey *survey, struct report *report)
     survey->sums = allocate(arrlenu(survey->profile->metrics) + 1, sizeof *survey->sums);
     describe_paths(survey);
     find_leaders(survey);
+    find_wait_metrics(survey);
     const struct sums *time = sums_of(survey, "time");
     survey->total_time = time->total;
     for_each (leader, survey->leaders)
@@ -69,6 +80,7 @@ void survey_free(struct survey *survey)
     }
     values_free(&survey->values);
     arrfree(survey->leaders);
+    arrfree(survey->waits);
     free(survey->leader_of);
     free(survey->paths);
     free(survey->sums);
@@ -118,15 +130,15 @@ double total_in_class(struct survey *survey, const char *unique_name, enum regio
     return total;
 }
 
-uint32_t *wait_metrics(const struct survey *survey)
+double sum_of_mpi_waiting(struct survey *survey, uint32_t location)
 {
-    uint32_t *metrics = NULL;
-    for (const struct metric_row *row = metric_table; row->unique_name; row++) {
-        uint32_t metric = row->is_wait_state ? profile_find_metric(survey->profile, row->unique_name) : NO_ID;
-        if (metric != NO_ID)
-            arrput(metrics, metric);
-    }
-    return metrics;
+    double seconds = 0;
+    for_each (metric, survey->waits)
+        if (MATCHES(survey->profile->metrics[*metric].unique_name, "mpi_*")) {
+            const struct sums *sums = sums_of_metric(survey, *metric);
+            seconds += location == NO_ID ? sums->total : sums->by_location[location];
+        }
+    return seconds;
 }
 
 uint32_t common_caller(const struct survey *survey, uint32_t a, uint32_t b)

@@ -28,6 +28,7 @@ struct survey {
     struct path_facts *paths;
     uint32_t *leaders;   /* growable array: the first thread of each rank */
     uint32_t *leader_of; /* by location: its rank's place in `leaders`; NO_ID unless it is a thread */
+    uint32_t *waits;     /* growable array: the metrics of wait states, which only the analysis of a trace has */
     struct sums *sums;   /* by metric, and one of zeros; filled in on demand */
     double *row;
     double total_time, run_time;
@@ -46,8 +47,8 @@ double total_in_class(struct survey *survey, const char *unique_name, enum regio
 /* Valid until the next call. */
 const double *row_of(struct survey *survey, uint32_t metric, uint32_t path);
 
-/* The wait states that the cube has, as a growable array of metrics. Empty unless it is the analysis of a trace. */
-uint32_t *wait_metrics(const struct survey *survey);
+/* On one location, or on all for NO_ID. */
+double sum_of_mpi_waiting(struct survey *survey, uint32_t location);
 
 uint32_t common_caller(const struct survey *survey, uint32_t a, uint32_t b);
 

@@ -64,7 +64,7 @@ static void print_run(const json_t *diagnosis, FILE *stream)
     finish(&paragraph, "Run", LABEL_WIDTH, stream);
     size_t index;
     line = begin(&paragraph);
-    json_array_foreach(json_object_get(run, "facts"), index, fact)
+    json_array_foreach (json_object_get(run, "facts"), index, fact)
         fprintf(line, "%s%s: %s", index ? "; " : "", text_in(fact, "label"), text_in(fact, "value"));
     finish(&paragraph, "", LABEL_WIDTH, stream);
 }
@@ -75,14 +75,13 @@ static void print_time(const json_t *diagnosis, FILE *stream)
     struct paragraph paragraph;
     FILE *line = begin(&paragraph);
     size_t index;
-    json_array_foreach(json_object_get(time, "parts"), index,
-                       item) if (index == 0 || number_in(item, "share") >= 0.0005)
-        fprintf(line, "%s%s %.1f%%", index ? ", " : "", text_in(item, "label"), 100 * number_in(item, "share"));
+    json_array_foreach (json_object_get(time, "parts"), index, item)
+        if (index == 0 || number_in(item, "share") >= 0.0005)
+            fprintf(line, "%s%s %.1f%%", index ? ", " : "", text_in(item, "label"), 100 * number_in(item, "share"));
     if (number_in(time, "waiting") > 0)
         fprintf(line, "; %.1f%% is waiting", 100 * number_in(time, "waiting") / number_in(time, "seconds"));
     finish(&paragraph, "Time", LABEL_WIDTH, stream);
-    json_array_foreach(json_object_get(diagnosis, "hot_spots"), index, item)
-    {
+    json_array_foreach (json_object_get(diagnosis, "hot_spots"), index, item) {
         fprintf(stream, "%-*s%5.1f%%  ", LABEL_WIDTH - 1, "", 100 * number_in(item, "share"));
         print_place(stream, item, 0);
         fputc('\n', stream);
@@ -160,9 +159,9 @@ void print_diagnosis(const json_t *diagnosis, FILE *stream)
     fprintf(stream, "\n%s\n", text_in(diagnosis, "verdict"));
     size_t index;
     const json_t *item;
-    json_array_foreach(json_object_get(diagnosis, "findings"), index, item)
+    json_array_foreach (json_object_get(diagnosis, "findings"), index, item)
         print_finding(item, index, number_in(json_object_get(diagnosis, "run"), "ranks") > 1, stream);
     fputc('\n', stream);
-    json_array_foreach(json_object_get(diagnosis, "notes"), index, item)
+    json_array_foreach (json_object_get(diagnosis, "notes"), index, item)
         print_paragraph("Note", 6, json_string_value(item), stream);
 }

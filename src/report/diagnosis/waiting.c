@@ -26,11 +26,11 @@ static bool is_of_family(const struct family *family, enum analysis_metric wait)
 }
 
 /* Post-processing divides some of the analyser's wait states further. */
-static uint32_t metric_at(struct survey *survey, const uint32_t *waits, enum analysis_metric own, uint32_t path)
+static uint32_t metric_at(struct survey *survey, enum analysis_metric own, uint32_t path)
 {
     uint32_t metric = profile_find_metric(survey->profile, analysis_metrics[own].unique_name);
-    for (size_t i = 0; i < arrlenu(waits) && !(sums_of_metric(survey, metric)->by_path[path] > 0); i++)
-        metric = waits[i];
+    for (size_t i = 0; i < arrlenu(survey->waits) && !(sums_of_metric(survey, metric)->by_path[path] > 0); i++)
+        metric = survey->waits[i];
     return metric;
 }
 
@@ -39,20 +39,17 @@ static void link_blames(struct survey *survey, const struct family *family, stru
     const struct analysis *analysis = survey->report->analysis;
     const uint32_t *cube_paths = survey->report->cube_paths;
     double tick = 1 / (double)analysis->trace.ticks_per_second;
-    uint32_t *waits = wait_metrics(survey);
     for (unsigned i = 0; i < analysis->worker_count; i++)
         for_each (blame, analysis->blames[i].all) {
             uint32_t cause = cube_paths[blame->cause], site = cube_paths[blame->site];
             if (cause == NO_ID || site == NO_ID || !is_of_family(family, blame->metric))
                 continue;
             struct call call = timeline_of(analysis, blame->worst.location)->calls[blame->worst.call];
-            arrput(*links,
-                   ((struct link){cause,
-                                  {metric_at(survey, waits, blame->metric, site), site, (double)blame->ticks * tick},
-                                  (double)blame->worst.ticks * tick,
-                                  {blame->worst.location, call.enter, call.leave}}));
+            arrput(*links, ((struct link){cause,
+                                          {metric_at(survey, blame->metric, site), site, (double)blame->ticks * tick},
+                                          (double)blame->worst.ticks * tick,
+                                          {blame->worst.location, call.enter, call.leave}}));
         }
-    arrfree(waits);
 }
 
 static int compare_sizes(const void *left, const void *right)
