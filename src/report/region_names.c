@@ -5,7 +5,10 @@
 #include "base/memory.h"
 #include "format/signature.h"
 
-char *short_region_name(const struct region *region)
+enum { SHORT_ENOUGH = 32 };
+
+/* To be freed. */
+static char *without_parameters(const struct region *region)
 {
     struct signature signature;
     signature_of_function(&signature, region->name);
@@ -16,9 +19,14 @@ char *short_region_name(const struct region *region)
     return name;
 }
 
+char *short_region_name(const struct region *region)
+{
+    return strlen(region->name) <= SHORT_ENOUGH ? copy_text(region->name) : without_parameters(region);
+}
+
 bool region_is_called(const struct region *region, const char *name)
 {
-    char *short_name = short_region_name(region);
+    char *short_name = without_parameters(region);
     bool is_called =
         strcmp(name, region->name) == 0 || strcmp(name, region->mangled_name) == 0 || strcmp(name, short_name) == 0;
     free(short_name);

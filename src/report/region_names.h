@@ -1,11 +1,10 @@
-/* Regions as people name them: a C++ function without its parameters and template arguments, which would fill a line.
- */
+/* Regions as people name them. */
 #pragma once
 
 #include "model/definitions.h"
 
-/* To be freed. */
+/* A long C++ name loses its parameters and template arguments, which would fill a line. To be freed. */
 char *short_region_name(const struct region *region);
 
-/* By its full, short or mangled name. */
+/* By its full or mangled name, or by that without parameters. */
 bool region_is_called(const struct region *region, const char *name);

@@ -4,8 +4,9 @@
 
 #include "analysis/sorting.h"
 
-/* Two causes with the same site are one if this much of them lies on the same locations. */
-static const double same_locations = 0.6;
+/* Two causes with the same site are one if this much of them lies on the same locations, unless one dwarfs the other.
+ */
+static const double same_locations = 0.6, dwarfing = 4;
 /* A site can stand for a cause if it has this much of the largest site's loss. */
 static const double notable_site = 0.2;
 /* A caller stands for its callee if that has this much of its loss. */
@@ -33,7 +34,7 @@ static void form_groups(struct grouping *grouping)
         grouping->group_of[path] = gathered[path] > enough ? (uint32_t)arrlenu(grouping->groups) : NO_ID;
         if (gathered[path] > enough) {
             struct finding *group = add_finding(&grouping->groups, grouping->evidence->problem);
-            group->cause = (struct site){grouping->evidence->metric, path};
+            group->cause = (struct site){grouping->evidence->metric, path, gathered[path]};
             group->cause_by_location = allocate(survey->location_count, sizeof(double));
         } else if (caller != NO_ID) {
             gathered[caller] += gathered[path];
@@ -135,11 +136,13 @@ static void find_sites(struct grouping *grouping)
     arrfree(links);
 }
 
-/* Serial code has no site, and each piece of it needs its own fix. */
+/* Until a cause is named, its seconds are those of its largest part. Causes without a site each need their own fix. */
 static bool belong_together(const struct survey *survey, const struct finding *a, const struct finding *b)
 {
-    if (a->problem == PROBLEM_SERIAL_CODE || a->sites.count == 0 || b->sites.count == 0 ||
-        a->sites.all[0].path != b->sites.all[0].path || common_caller(survey, a->cause.path, b->cause.path) == NO_ID)
+    if (a->sites.count == 0 || b->sites.count == 0 || a->sites.all[0].path != b->sites.all[0].path ||
+        common_caller(survey, a->cause.path, b->cause.path) == NO_ID)
+        return false;
+    if (fmax(a->cause.seconds, b->cause.seconds) > dwarfing * fmin(a->cause.seconds, b->cause.seconds))
         return false;
     double overlap = 0;
     for (size_t id = 0; id < survey->location_count; id++)
@@ -150,6 +153,7 @@ static bool belong_together(const struct survey *survey, const struct finding *a
 static void absorb(struct grouping *grouping, struct finding *group, struct finding *other)
 {
     group->seconds += other->seconds;
+    group->cause.seconds = fmax(group->cause.seconds, other->cause.seconds);
     group->cause.path = common_caller(grouping->survey, group->cause.path, other->cause.path);
     for (size_t id = 0; id < grouping->survey->location_count; id++)
         group->cause_by_location[id] += other->cause_by_location[id];

@@ -9,8 +9,7 @@ struct context {
     double *waiting; /* by path */
 };
 
-/* `metrics` ends with NULL. Waiting is taken out of their time, and `explained` out of the sum; the waiting
- * that the calls cause is passed as a negative amount. */
+/* `metrics` ends with NULL. Waiting is taken out of their time, and `explained` out of the sum. */
 static void add_calls(const struct context *context, enum problem problem, const char *const *metrics, double explained)
 {
     struct survey *survey = context->survey;
@@ -32,7 +31,9 @@ static void add_calls(const struct context *context, enum problem problem, const
     }
     while (finding->sites.count > 1 && finding->sites.all[finding->sites.count - 1].seconds < finding->seconds / 10)
         finding->sites.count--;
-    finding->seconds -= explained;
+    if (problem == PROBLEM_TRANSFER)
+        finding->caused_waiting = total_in_class(survey, "delay_mpi", IN_MPI);
+    finding->seconds += finding->caused_waiting - explained;
     if (finding->sites.count == 0 || finding->seconds < SMALLEST_FINDING * survey->total_time) {
         finding_free(finding);
         (void)arrpop(*context->findings);
@@ -70,7 +71,7 @@ void find_costly_calls(struct survey *survey, struct finding **findings)
         add_unexplained_waiting(&context);
     double rank_share = (double)arrlenu(survey->leaders) / (double)survey->location_count;
     if (survey->waits) {
-        add_calls(&context, PROBLEM_TRANSFER, METRICS("mpi"), -total_in_class(survey, "delay_mpi", IN_MPI));
+        add_calls(&context, PROBLEM_TRANSFER, METRICS("mpi"), 0);
         add_calls(&context, PROBLEM_THREAD_OVERHEAD,
                   METRICS("omp_management", "omp_barrier", "omp_critical", "omp_lock_api", "pthread_lock_api"), 0);
     } else {

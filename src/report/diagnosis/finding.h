@@ -44,7 +44,8 @@ struct top_sites {
 struct finding {
     enum problem problem;
     double seconds;
-    uint32_t *paths; /* growable array: all that a fix would change */
+    double caused_waiting; /* the part of that which slow transfers make others wait */
+    uint32_t *paths;       /* growable array: all that a fix would change */
     struct top_sites sites;
 
     struct site cause; /* its path is NO_ID if there is none */

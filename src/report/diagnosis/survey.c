@@ -30,6 +30,24 @@ static void describe_paths(struct survey *survey)
     free(classes);
 }
 
+/* Where one function, such as main, calls both MPI_Init and MPI_Finalize, the time around it goes into starting and
+ * ending the process. */
+static void set_apart_start_up(struct survey *survey)
+{
+    uint32_t around = NO_ID, count = 0;
+    for (uint32_t id = 0; id < survey->path_count; id++)
+        if (MATCHES(region_at(survey, id)->name, "MPI_Init", "MPI_Init_thread", "MPI_Finalize"))
+            around = count++ ? common_caller(survey, around, id) : id;
+    if (count < 2 || around == NO_ID || caller_of(survey, around) == NO_ID)
+        return;
+    while (caller_of(survey, around) != NO_ID)
+        around = caller_of(survey, around);
+    if (region_at(survey, around)->paradigm == PARADIGM_MEASUREMENT) {
+        survey->paths[around].is_set_apart = true;
+        survey->paths[around].is_counted = false;
+    }
+}
+
 static void find_leaders(struct survey *survey)
 {
     const struct definitions *definitions = &survey->profile->definitions;
@@ -64,6 +82,7 @@ void survey_start(struct survey *survey, struct report *report)
     survey->row = allocate(survey->location_count, sizeof *survey->row);
     survey->sums = allocate(arrlenu(survey->profile->metrics) + 1, sizeof *survey->sums);
     describe_paths(survey);
+    set_apart_start_up(survey);
     find_leaders(survey);
     find_wait_metrics(survey);
     const struct sums *time = sums_of(survey, "time");

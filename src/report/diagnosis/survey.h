@@ -15,8 +15,8 @@ struct sums {
 struct path_facts {
     uint64_t classes;
     uint32_t depth;
-    bool is_counted;   /* in focus, outside MPI_Init and MPI_Finalize, and no task that is shown a second time */
-    bool is_set_apart; /* at or below MPI_Init or MPI_Finalize */
+    bool is_counted;   /* in focus, not set apart, and no task that is shown a second time */
+    bool is_set_apart; /* MPI_Init, MPI_Finalize, and the start and end of the process */
     bool is_parallel, is_in_task_tree;
 };
 

@@ -21,6 +21,12 @@ static FILE *begin(struct paragraph *paragraph)
     return paragraph->stream = open_memstream(&paragraph->text, &paragraph->size);
 }
 
+static bool is_unit(const char *word)
+{
+    size_t length = strcspn(word, " .,;");
+    return (length == 1 && *word == 's') || (length == 2 && strncmp(word, "ms", 2) == 0);
+}
+
 static void finish(struct paragraph *paragraph, const char *label, int indent, FILE *stream)
 {
     fclose(paragraph->stream);
@@ -28,6 +34,8 @@ static void finish(struct paragraph *paragraph, const char *label, int indent, F
     for (const char *rest = paragraph->text; *rest; label = "") {
         size_t length = strlen(rest);
         const char *blank = length > room ? memrchr(rest, ' ', room + 1) ?: strchr(rest + room, ' ') : NULL;
+        if (blank && is_unit(blank + 1))
+            blank = memrchr(rest, ' ', (size_t)(blank - rest)) ?: blank;
         length = blank ? (size_t)(blank - rest) : length;
         fprintf(stream, "%-*s%.*s\n", indent, label, (int)length, rest);
         rest += length + (blank != NULL);

@@ -53,6 +53,10 @@ static void print_what(const struct wording *wording)
         fputs("in ", stream);
         print_place(stream, json_array_get(wording->sites, i), 0);
     }
+    if (finding->caused_waiting > finding->seconds / 10) {
+        fputs(". That makes others wait ", stream);
+        print_seconds(stream, finding->caused_waiting);
+    }
     fputc('.', stream);
 }
 
