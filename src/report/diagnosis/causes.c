@@ -192,10 +192,12 @@ void add_causes(struct survey *survey, const struct evidence *evidence, struct f
     struct grouping grouping = {survey, evidence, NULL, allocate(survey->path_count, sizeof *grouping.group_of),
                                 allocate(survey->path_count, sizeof *grouping.with_callees)};
     form_groups(&grouping);
-    fill_groups(&grouping);
-    find_sites(&grouping);
-    merge_groups(&grouping);
-    find_sites(&grouping);
+    if (grouping.groups) {
+        fill_groups(&grouping);
+        find_sites(&grouping);
+        merge_groups(&grouping);
+        find_sites(&grouping);
+    }
     for_each (group, grouping.groups) {
         if (group->seconds < SMALLEST_FINDING * survey->total_time || group->seconds == 0) {
             finding_free(group);
