@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/details.h"
 #include "analysis/sorting.h"
 
 void set_slice_ticks(struct timeline *timeline, struct slice *slice, uint64_t ticks)
@@ -89,4 +90,5 @@ void timeline_free(struct timeline *timeline)
     arrfree(timeline->rows);
     arrfree(timeline->counter_rows);
     arrfree(timeline->notes);
+    details_free(timeline->details);
 }

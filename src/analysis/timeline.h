@@ -92,6 +92,7 @@ struct timeline {
     struct value_row *counter_rows;
     char **notes; /* on what was left out */
     uint32_t replay_note_count;
+    struct details *details; /* NULL unless the analysis keeps them */
 };
 
 static inline uint64_t minimum(uint64_t a, uint64_t b)

@@ -3,6 +3,7 @@
 #include "analysis/causes/causes.h"
 #include "analysis/causes/impact.h"
 #include "analysis/causes/path_entries.h"
+#include "analysis/details.h"
 #include "transport/reduction.h"
 
 struct ending {
@@ -73,6 +74,20 @@ static uint32_t add_end_of_polling(const struct timeline *timeline, double *tick
     return end;
 }
 
+/* The path is on a location from the end of `wait`, or else from its start, until it enters a call. */
+static void keep_span(const struct timeline *timeline, const struct wait *wait, uint32_t call)
+{
+    struct span span = {timeline->details->marks ? timeline->details->marks[0].time : 0,
+                        call < arrlenu(timeline->calls) ? timeline->calls[call].enter : timeline->end_time};
+    if (wait)
+        span.from = span_of_wait(timeline, wait).to;
+    else if (timeline->init_call <= call)
+        span.from = timeline->calls[timeline->init_call].enter;
+    const struct span *later = timeline->details->critical;
+    if (span.from < span.to && (!later || span.to <= arrlast(later).from))
+        arrput(timeline->details->critical, span);
+}
+
 /* Follows the path until it ends or leaves this process. Wrong clocks can lead it in a circle, which ends it too. */
 static void follow_path(const struct analysis *analysis, struct position position)
 {
@@ -83,6 +98,8 @@ static void follow_path(const struct analysis *analysis, struct position positio
             ticks = make_row(timeline, METRIC_CRITICAL_PATH, (uint32_t)arrlenu(timeline->paths) - 1);
         uint32_t index = wait_to_follow(timeline, position.call), end = slice_of_call(timeline, position.call);
         struct wait *wait = index == NO_ID ? NULL : &timeline->waits[index];
+        if (timeline->details)
+            keep_span(timeline, wait, position.call);
         if (!wait) {
             add_slices(timeline, ticks,
                        timeline->init_call <= position.call ? slice_of_call(timeline, timeline->init_call) : 0, end);

@@ -303,7 +303,10 @@ uint64_t correct_clocks(struct analysis *analysis, struct mail *orderings)
     for (uint32_t i = 0; i < analysis->count; i++) {
         for (size_t node = 0; node < 2 * arrlenu(analysis->timelines[i].calls); node++)
             largest = maximum(largest, correction.shifts[i][node]);
-        free(correction.shifts[i]);
+        if (analysis->timelines[i].details)
+            shift_details(&analysis->timelines[i], correction.shifts[i]);
+        else
+            free(correction.shifts[i]);
     }
     free(correction.shifts);
     free(correction.graphs);

@@ -88,3 +88,52 @@ void shift_timeline(const struct analysis *analysis, struct timeline *timeline, 
     for_each (handover, operations->handovers)
         handover->time += own[2 * handover->call + (handover->is_taker && handover->metric != METRIC_NONE)];
 }
+
+static uint64_t original_time(const struct timeline *timeline, size_t node)
+{
+    return node_time(timeline, node) - timeline->details->shifts[node];
+}
+
+static size_t node_after(const struct timeline *timeline, uint64_t time)
+{
+    return FIRST_WHERE(node, 2 * arrlenu(timeline->calls), original_time(timeline, node) > time);
+}
+
+/* `next` is the first node after the time. */
+static uint64_t corrected_time(const struct timeline *timeline, uint64_t time, size_t next)
+{
+    const uint64_t *shifts = timeline->details->shifts;
+    if (next == 0 || next == 2 * arrlenu(timeline->calls))
+        return time + shifts[excess(next, 1)];
+    uint64_t start = original_time(timeline, next - 1), length = original_time(timeline, next) - start;
+    uint64_t new_length = excess(node_time(timeline, next), node_time(timeline, next - 1));
+    return node_time(timeline, next - 1) + (uint64_t)((unsigned __int128)(time - start) * new_length / length);
+}
+
+void correct_steps(const struct timeline *timeline, struct step *steps)
+{
+    if (!timeline->details->shifts || arrlen(steps) == 0)
+        return;
+    size_t next = node_after(timeline, steps[0].time);
+    for_each (step, steps) {
+        while (next < 2 * arrlenu(timeline->calls) && original_time(timeline, next) <= step->time)
+            next++;
+        step->time = corrected_time(timeline, step->time, next);
+    }
+}
+
+void shift_details(struct timeline *timeline, uint64_t *shifts)
+{
+    struct details *details = timeline->details;
+    if (arrlen(timeline->calls) == 0) {
+        free(shifts);
+        return;
+    }
+    details->shifts = shifts;
+    correct_steps(timeline, details->steps);
+    for_each (mark, details->marks)
+        mark->time = corrected_time(timeline, mark->time, node_after(timeline, mark->time));
+    for_each (access, details->accesses)
+        access->send_time = access->receive_time =
+            corrected_time(timeline, access->send_time, node_after(timeline, access->send_time));
+}

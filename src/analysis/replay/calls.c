@@ -4,11 +4,6 @@
 /* Indices have 32 bits, and two of them are taken for other uses. */
 enum { MAX_RECORDS = 1 << 30 };
 
-static void cut_slices(struct replay *replay)
-{
-    replay->first_open_slice = (uint32_t)arrlenu(replay->timeline->slices);
-}
-
 static void end_polling(struct replay *replay)
 {
     struct operations *operations = &replay->timeline->operations;

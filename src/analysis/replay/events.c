@@ -79,7 +79,7 @@ static uint64_t find_time_limit(const struct trace *trace, uint64_t first_time)
 }
 
 /* False if the event has to wait for another location. */
-static bool on_event(struct replay *replay, const struct event *event)
+ALWAYS_INLINE bool on_event(struct replay *replay, const struct event *event)
 {
     if (unlikely(event->time > replay->time_limit)) {
         record_stream_reject(&replay->decoder.stream, "a timestamp lies far beyond the end of the run");
@@ -156,6 +156,35 @@ ALWAYS_INLINE bool on_plain_event(struct replay *replay, const struct event *eve
     return true;
 }
 
+static void report_progress(struct replay *replay, uint64_t event_count)
+{
+    if (replay->progress_bar)
+        progress_bar_advance(replay->progress_bar, event_count);
+    /* Where events are dense, marks are too. */
+    if (replay->timeline->details)
+        replay->marking.next_time = 0;
+}
+
+/* Inlined twice, so that an analysis without details does not pay for them. */
+ALWAYS_INLINE void run_events(struct replay *replay, struct event event, bool has_details)
+{
+    uint64_t count = replay->timeline->event_count;
+    do {
+        if (has_details && unlikely(count >= replay->event_limit))
+            break;
+        if (has_details && unlikely(event.time >= replay->marking.next_time) && replay->timeline->details)
+            consider_mark(replay, &event, count);
+        if (!on_plain_event(replay, &event) && unlikely(!on_event(replay, &event))) {
+            replay->held_event = event;
+            replay->is_held = true;
+            break;
+        }
+        if (unlikely(++count % EVENTS_PER_REPORT == 0))
+            report_progress(replay, EVENTS_PER_REPORT);
+    } while (decode_event(&replay->decoder, &event));
+    replay->timeline->event_count = count;
+}
+
 bool replay_events(struct replay *replay)
 {
     struct event event = replay->held_event;
@@ -167,18 +196,11 @@ bool replay_events(struct replay *replay)
         replay->now = event.record == RECORD_THREAD_TEAM_BEGIN || event.time > replay->time_limit ? 0 : event.time;
     }
     replay->is_held = false;
-    uint64_t count = replay->timeline->event_count;
-    do {
-        if (!on_plain_event(replay, &event) && unlikely(!on_event(replay, &event))) {
-            replay->held_event = event;
-            replay->is_held = true;
-            break;
-        }
-        if (unlikely(++count % EVENTS_PER_REPORT == 0))
-            progress_bar_advance(replay->progress_bar, EVENTS_PER_REPORT);
-    } while (decode_event(&replay->decoder, &event));
-    replay->timeline->event_count = count;
+    if (replay->analysis->options->keeps_details)
+        run_events(replay, event, true);
+    else
+        run_events(replay, event, false);
     if (!replay->is_held)
-        progress_bar_advance(replay->progress_bar, count % EVENTS_PER_REPORT);
+        report_progress(replay, replay->timeline->event_count % EVENTS_PER_REPORT);
     return !replay->is_held;
 }

@@ -31,6 +31,10 @@ static void tie(const struct analysis *analysis, const struct loose_end *start, 
             send->completion = (struct completion){end->index, end->location, send->completion.is_empty};
     } else if (end->type == REQUEST_RECEIVE) {
         tie_receive(starter, start->index, ender, end->index);
+        const struct details *details = timeline_of(analysis, end->location)->details;
+        if (details)
+            set_receive_size(timeline_of(analysis, start->location)->details, start->index,
+                             details->receive_sizes[end->index]);
     } else if (end->type == REQUEST_COLLECTIVE) {
         struct collective *started = &starter->collectives[start->index], whole = ender->collectives[end->index];
         whole.begin = started->begin;

@@ -115,6 +115,10 @@ void on_send(struct replay *replay, const struct event *event)
     }
     arrput(*sends, send);
     count_message(replay, SENDS, event->fields[3]);
+    if (unlikely(replay->timeline->details) && send.channel != NO_ID) {
+        uint32_t peer = replay->timeline->operations.channels[send.channel].peer;
+        add_traffic(replay->timeline->details, (struct traffic){replay->top->path, peer, false, 1, event->fields[3]});
+    }
 }
 
 void on_receive(struct replay *replay, const struct event *event)
@@ -128,6 +132,8 @@ void on_receive(struct replay *replay, const struct event *event)
         if (unlikely(posted == NO_ID))
             add_loose_end(replay, event->fields[4], event->time, REQUEST_RECEIVE, arrlenu(*receives), false);
     }
+    if (unlikely(replay->timeline->details))
+        set_receive_size(replay->timeline->details, posted == NO_ID ? arrlenu(*receives) : posted, event->fields[3]);
     if (posted == NO_ID) {
         arrput(*receives, receive);
     } else {

@@ -17,7 +17,7 @@ struct schedule {
         uint32_t *fork_path_of; /* growable array by own path: one more than its id among the fork paths, or 0 */
         bool is_done;
     } * slots;
-    bool is_first_round, stops_waiting;
+    bool is_first_round, stops_waiting, keeps_steps;
 };
 
 static void start_stack(struct replay *replay)
@@ -37,11 +37,11 @@ static void start_stack(struct replay *replay)
     replay->first_open_slice = 1;
 }
 
-static struct replay *start_replay(struct worker *worker, struct timeline *timeline, struct schedule *schedule)
+struct replay *open_replay(struct worker *worker, struct timeline *timeline)
 {
     struct replay *replay = allocate(1, sizeof *replay);
-    *replay = (struct replay){worker,          worker->analysis, timeline,
-                              schedule->teams, .call.id = NO_ID, .progress_bar = &schedule->progress_bar};
+    *replay = (struct replay){worker,           worker->analysis,           timeline,
+                              .call.id = NO_ID, .marking.next_time = NEVER, .event_limit = NEVER};
     timeline->program = timeline->init_call = timeline->finalize_call = NO_ID;
     timeline->gap_time = timeline->blind_time = NEVER;
     start_stack(replay);
@@ -59,7 +59,17 @@ static struct replay *start_replay(struct worker *worker, struct timeline *timel
     return replay;
 }
 
-static void free_replay(struct replay *replay)
+static struct replay *start_replay(struct worker *worker, struct timeline *timeline, struct schedule *schedule)
+{
+    struct replay *replay = open_replay(worker, timeline);
+    replay->teams = schedule->teams;
+    replay->progress_bar = &schedule->progress_bar;
+    if (worker->analysis->options->keeps_details)
+        start_details(replay, schedule->keeps_steps);
+    return replay;
+}
+
+void free_replay(struct replay *replay)
 {
     decoder_close(&replay->decoder);
     for_each (task, replay->suspended_tasks)
@@ -99,7 +109,7 @@ static void note_damage(struct replay *replay)
     timeline->ends_early = true;
 }
 
-static void finish_replay(struct replay *replay)
+void finish_replay(struct replay *replay)
 {
     struct timeline *timeline = replay->timeline;
     if (replay->team.phase == TEAM_JOINING)
@@ -113,6 +123,8 @@ static void finish_replay(struct replay *replay)
     timeline->ends_early |= replay->worker->omissions[OMITTED_OPEN_REGION] > closed_before ||
                             (timeline->init_call != NO_ID && timeline->finalize_call == NO_ID);
     timeline->end_time = replay->now;
+    if (replay->step_limit)
+        add_step(replay, NO_ID);
     note_damage(replay);
     collect_loose_ends(replay);
     double *visits = make_row(timeline, METRIC_VISITS, (uint32_t)arrlenu(replay->progress) - 1);
@@ -138,6 +150,8 @@ static void replay_some(struct worker *worker, struct timeline *timeline, void *
         return;
     }
     finish_replay(replay);
+    if (timeline->details)
+        timeline->details->steps = replay->steps;
     slot->loose_ends = replay->loose_ends;
     slot->is_done = true;
     free_replay(replay);
@@ -241,6 +255,7 @@ static uint64_t expected_events(const struct analysis *analysis)
 void replay_locations(struct analysis *analysis, struct teams *teams)
 {
     struct schedule schedule = {teams, .slots = allocate(analysis->count, sizeof(struct slot)), .is_first_round = true};
+    schedule.keeps_steps = expected_events(analysis) <= SMALL_TRACE_EVENTS;
     progress_bar_start(&schedule.progress_bar, analysis, "Reading events", expected_events(analysis));
     for (bool is_done = false; !is_done; schedule.is_first_round = false) {
         run_per_location(analysis, replay_some, &schedule);

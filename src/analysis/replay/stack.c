@@ -63,13 +63,21 @@ static void postpone_call(struct replay *replay)
     add_ticks(replay, replay->top->path, 0);
 }
 
+/* While steps are recorded, all time is spent through here. */
+static void step_until(struct replay *replay, uint64_t time)
+{
+    if (unlikely(replay->step_limit))
+        add_step(replay, replay->top->is_idle ? NO_ID : replay->top->path);
+    spend_until(replay, time);
+}
+
 static void spend_flush(struct replay *replay, uint64_t time)
 {
-    spend_until(replay, replay->flush_start);
+    step_until(replay, replay->flush_start);
     uint32_t path = child_path(replay, replay->top->path, replay->analysis->artificial[ARTIFICIAL_FLUSH]);
     replay->progress[path].visits++;
     push_frame(replay, (struct frame){path, NO_ID, NO_ID});
-    spend_until(replay, minimum(replay->flush_stop, time));
+    step_until(replay, minimum(replay->flush_stop, time));
     pop_frames(replay, stack_depth(replay) - 1);
     replay->flush_stop = 0;
     if (replay->call.id != NO_ID && replay->top->type == FRAME_CALL && replay->flush_start <= replay->call.started &&
@@ -83,8 +91,8 @@ void advance(struct replay *replay, uint64_t time)
 {
     if (replay->flush_stop && time > replay->flush_start)
         spend_flush(replay, time);
-    spend_until(replay, time);
-    replay->has_pending_work = replay->flush_stop || replay->team.phase != TEAM_STEADY;
+    step_until(replay, time);
+    replay->has_pending_work = replay->flush_stop || replay->team.phase != TEAM_STEADY || replay->step_limit;
 }
 
 void on_flush(struct replay *replay, const struct event *event)

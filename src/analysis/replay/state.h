@@ -1,6 +1,7 @@
 /* The replay of one location, shared by the files that handle its events. */
 #pragma once
 
+#include "analysis/details.h"
 #include "analysis/replay/replay.h"
 #include "format/otf2/decoder.h"
 
@@ -66,7 +67,7 @@ struct replay {
     struct id_map children; /* by parent and the region's id in the file */
     uint64_t now;           /* the slices account for the time until then */
     uint32_t first_open_slice;
-    bool has_pending_work; /* the next Enter or Leave must first see to a flush, a fork or a join */
+    bool has_pending_work; /* the next Enter or Leave must first see to a flush, a fork, a join or a step */
     uint64_t time_limit;   /* 0 before the first event */
     struct progress_bar *progress_bar;
 
@@ -108,12 +109,34 @@ struct replay {
     struct id_map counter_rows;
     uint64_t *readings; /* the latest of each row's counter */
     uint32_t *context_chain;
+
+    struct {
+        uint64_t next_time; /* NEVER if no details are kept */
+        uint64_t interval;
+    } marking;
+    struct step *steps;
+    uint64_t step_limit; /* 0 unless steps are recorded */
+
+    /* For replaying a part again. */
+    const struct details *original;
+    size_t known_fork_count;
+    uint64_t event_limit;
 };
 
 static inline void omit(struct replay *replay, enum omission omission)
 {
     replay->worker->omissions[omission]++;
 }
+
+/* replay.c; the caller frees `steps` and `loose_ends`. */
+struct replay *open_replay(struct worker *worker, struct timeline *timeline);
+void finish_replay(struct replay *replay);
+void free_replay(struct replay *replay);
+
+/* revisit.c */
+void start_details(struct replay *replay, bool keeps_steps);
+void consider_mark(struct replay *replay, const struct event *event, uint64_t event_count);
+void add_step(struct replay *replay, uint32_t path);
 
 /* stack.c */
 uint32_t child_path(struct replay *replay, uint32_t parent, uint32_t region);
@@ -210,6 +233,11 @@ ALWAYS_INLINE uint32_t entered_path(struct replay *replay, uint32_t region_in_fi
 {
     uint32_t path = id_map_get(&replay->children, pair_key(replay->top->path, region_in_file));
     return likely(path != NO_ID) ? path : find_entered_path(replay, region_in_file);
+}
+
+static inline void cut_slices(struct replay *replay)
+{
+    replay->first_open_slice = (uint32_t)arrlenu(replay->timeline->slices);
 }
 
 static inline size_t stack_depth(const struct replay *replay)

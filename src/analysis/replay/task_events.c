@@ -102,7 +102,8 @@ static void interrupt_barrier(struct replay *replay)
     bool is_explicit = replay->progress[replay->top->path].kind == KIND_EXPLICIT_BARRIER;
     enum analysis_metric metric = is_explicit ? METRIC_OMP_EXPLICIT_BARRIER_WAIT : METRIC_OMP_IMPLICIT_BARRIER_WAIT;
     add_value(timeline, metric, replay->top->path, (double)ticks);
-    statistics_add_sample(replay->worker, metric, ticks);
+    if (!replay->original)
+        statistics_add_sample(replay->worker, metric, ticks);
     close_call(replay);
     arrpop(timeline->calls);
 }

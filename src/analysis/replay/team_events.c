@@ -49,12 +49,28 @@ static uint32_t adopt_fork_path(struct replay *replay, uint32_t fork_path)
     return own;
 }
 
-static const struct fork *find_fork(const struct replay *replay, uint32_t communicator, size_t index)
+/* Gives the fork that a worker follows, with the worker's own call path. Leaves `fork` alone if the trace has none.
+ * False if the master has to be replayed first. */
+static bool find_fork(struct replay *replay, uint32_t communicator, size_t index, struct fork *fork)
 {
+    if (unlikely(replay->original)) {
+        if (replay->known_fork_count < arrlenu(replay->original->forks))
+            *fork = replay->original->forks[replay->known_fork_count++];
+        return true;
+    }
     uint64_t key = pair_key(rank_of(replay->analysis, replay->timeline->location), communicator);
     uint32_t team = id_map_get(&replay->teams->by_process_and_communicator, key);
-    return team != NO_ID && index < arrlenu(replay->teams->all[team].forks) ? &replay->teams->all[team].forks[index]
-                                                                            : NULL;
+    if (team != NO_ID && index < arrlenu(replay->teams->all[team].forks)) {
+        *fork = replay->teams->all[team].forks[index];
+        fork->path = adopt_fork_path(replay, fork->path);
+    } else if (replay->stops_waiting) {
+        omit(replay, OMITTED_UNMATCHED_TEAM);
+    } else {
+        return false;
+    }
+    if (replay->timeline->details)
+        arrput(replay->timeline->details->forks, *fork);
+    return true;
 }
 
 void on_fork(struct replay *replay, const struct event *event)
@@ -76,20 +92,18 @@ bool on_team_begin(struct replay *replay, const struct event *event)
         team.depth = stack_depth(replay);
     } else {
         size_t index = arrlenu(replay->timeline->operations.memberships[team.membership].visits);
-        const struct fork *fork = find_fork(replay, communicator, index);
-        if (!fork && !replay->stops_waiting)
+        struct fork fork = {event->time, 0, NO_ID};
+        if (!find_fork(replay, communicator, index, &fork))
             return false;
-        if (!fork)
-            omit(replay, OMITTED_UNMATCHED_TEAM);
-        team.fork_time = fork ? minimum(fork->time, event->time) : event->time;
-        team.join_time = fork ? fork->join_time : 0;
+        team.fork_time = minimum(fork.time, event->time);
+        team.join_time = fork.join_time;
         team.fork_path = NO_ID;
         if (replay->team.phase == TEAM_JOINING)
             finish_join(replay, team.fork_time);
         start_team(replay, team.fork_time, NULL);
         advance(replay, team.fork_time);
         team.depth = stack_depth(replay);
-        uint32_t path = fork ? adopt_fork_path(replay, fork->path) : replay->top->path;
+        uint32_t path = fork.path == NO_ID ? replay->top->path : fork.path;
         push_frame(replay, (struct frame){path, NO_ID, NO_ID, FRAME_BASE, true});
     }
     team.task_depth = arrlenu(replay->tasks);

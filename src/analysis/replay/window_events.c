@@ -20,20 +20,20 @@ static void add_window_call(struct replay *replay, struct window_call call)
     replay->latest_window_call = call;
 }
 
-/* The event's first two fields are the window and the target. */
-static void add_targeted_call(struct replay *replay, const struct event *event, enum window_action action)
+/* The event's first two fields are the window and the target. Returns the target's leader, or NO_ID. */
+static uint32_t add_targeted_call(struct replay *replay, const struct event *event, enum window_action action)
 {
     const struct analysis *analysis = replay->analysis;
     uint32_t window = find_mpi_window(replay, event->fields[0]), target = NO_ID;
     if (window == NO_ID)
-        return;
+        return NO_ID;
     if (event->fields[1] != NO_ID || action == WINDOW_ACCESS) {
         const struct circle *circle = circle_of(&analysis->circles, analysis->trace.window_communicators[window]);
         target = circle_peer(&analysis->circles, circle, analysis->circles.leaders[replay->timeline->location],
                              (uint32_t)event->fields[1]);
         if (target == NO_ID) {
             omit(replay, OMITTED_UNDEFINED_REFERENCE);
-            return;
+            return NO_ID;
         }
     }
     uint32_t call = call_of_event(replay, event->time);
@@ -43,6 +43,16 @@ static void add_targeted_call(struct replay *replay, const struct event *event, 
         call = instant_call(replay, event->time);
     }
     add_window_call(replay, (struct window_call){call, window, target, action});
+    return target;
+}
+
+static void keep_access(struct replay *replay, struct message access)
+{
+    struct details *details = replay->timeline->details;
+    if (!details || access.peer == NO_ID || access.bytes == 0 || access.bytes == UINT64_MAX)
+        return;
+    arrput(details->accesses, access);
+    add_traffic(details, (struct traffic){replay->top->path, access.peer, access.tag == TAG_OF_GET, 1, access.bytes});
 }
 
 static void on_access(struct replay *replay, const struct event *event)
@@ -54,7 +64,9 @@ static void on_access(struct replay *replay, const struct event *event)
         add_value(replay->timeline, METRIC_BYTES_PUT, replay->top->path, (double)put);
     if (got && got != UINT64_MAX)
         add_value(replay->timeline, METRIC_BYTES_GOT, replay->top->path, (double)got);
-    add_targeted_call(replay, event, WINDOW_ACCESS);
+    uint32_t target = add_targeted_call(replay, event, WINDOW_ACCESS);
+    keep_access(replay, (struct message){event->time, event->time, put, target, TAG_OF_PUT});
+    keep_access(replay, (struct message){event->time, event->time, got, target, TAG_OF_GET});
 }
 
 static void on_window_collective(struct replay *replay, const struct event *event)

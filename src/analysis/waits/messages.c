@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "analysis/clock/ordering.h"
+#include "analysis/details.h"
 #include "analysis/parallel/pool.h"
 #include "analysis/sorting.h"
 #include "analysis/waits/envelopes.h"
@@ -176,6 +177,15 @@ static void tell_sender(struct mail *postings, const struct timeline *timeline, 
     POST(postings, timeline, envelope->completion.location, posting);
 }
 
+static void keep_message(const struct analysis *analysis, const struct timeline *poster, uint32_t index,
+                         const struct envelope *envelope)
+{
+    const struct transfer *receive = &poster->operations.transfers[RECEIVES][index];
+    struct message message = {envelope->time, receive->time, poster->details->receive_sizes[index], envelope->location,
+                              poster->operations.channels[receive->channel].tag};
+    arrput(timeline_of(analysis, receive->completion.location)->details->received, message);
+}
+
 static void receive_messages(struct worker *worker, struct timeline *leader, void *context)
 {
     struct message_mail *mail = context;
@@ -197,6 +207,8 @@ static void receive_messages(struct worker *worker, struct timeline *leader, voi
                    ((struct receipt){receive->completion.call, thread, i}));
             find_probe_wait(worker->analysis, timeline, receive->call, envelope);
             tell_sender(&mail->postings, timeline, receive->call, envelope);
+            if (unlikely(timeline->details))
+                keep_message(worker->analysis, timeline, i, envelope);
         }
     }
     for (size_t thread = 0; thread < thread_count; thread++) {

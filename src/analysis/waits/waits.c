@@ -1,5 +1,6 @@
 #include "analysis/waits/waits.h"
 
+#include "analysis/details.h"
 #include "analysis/parallel/pool.h"
 #include "analysis/sorting.h"
 #include "analysis/statistics.h"
@@ -55,6 +56,8 @@ static void forget(struct worker *worker, struct timeline *timeline, void *conte
     (void)worker, (void)context;
     arrfree(timeline->waits);
     arrfree(timeline->meetings);
+    if (timeline->details)
+        arrfree(timeline->details->received);
     free(timeline->wait_of_call);
     timeline->wait_of_call = NULL;
     clear_values(timeline, METRIC_RMA_PAIR_SYNCS);
@@ -191,6 +194,8 @@ static void settle(struct worker *worker, struct timeline *timeline, void *conte
     arrfree(operations->collectives);
     arrfree(operations->handovers);
     arrfree(operations->window_calls);
+    if (timeline->details)
+        arrfree(timeline->details->receive_sizes);
     free(timeline->wait_of_call);
     timeline->wait_of_call = NULL;
 

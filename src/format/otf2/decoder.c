@@ -35,6 +35,23 @@ void decoder_close(struct decoder *decoder)
     arrfree(decoder->attributes);
 }
 
+struct decoder_position decoder_tell(const struct decoder *decoder)
+{
+    const struct record_stream *stream = &decoder->stream;
+    return (struct decoder_position){record_stream_offset(stream), stream->chunk_end, decoder->time, decoder->clock,
+                                     stream->is_big_endian};
+}
+
+void decoder_seek(struct decoder *decoder, const struct decoder_position *position)
+{
+    record_stream_pause(&decoder->stream);
+    decoder->stream.window_offset = position->offset;
+    decoder->stream.chunk_end = position->chunk_end;
+    decoder->stream.is_big_endian = position->is_big_endian;
+    decoder->time = position->time;
+    decoder->clock = position->clock;
+}
+
 /* The first and the last span extend without bound. A single offset makes no span, and has no effect. */
 void decoder_next_clock_span(struct decoder *decoder, uint64_t local_time)
 {

@@ -22,7 +22,7 @@ struct typed_value {
 struct decoder {
     struct record_stream stream;
     uint64_t time;
-    struct {
+    struct decoder_clock {
         uint64_t begin, end; /* of the span between two offset records in which the last timestamp lay */
         int64_t offset;
         double slope;
@@ -41,6 +41,18 @@ bool decoder_open(struct decoder *decoder, const struct trace *trace, uint32_t l
 bool decoder_open_local(struct decoder *decoder, const char *path, uint64_t chunk_size, struct error *error);
 
 void decoder_close(struct decoder *decoder);
+
+/* A place between two events. */
+struct decoder_position {
+    uint64_t offset, chunk_end, time;
+    struct decoder_clock clock;
+    bool is_big_endian;
+};
+
+struct decoder_position decoder_tell(const struct decoder *decoder);
+
+/* The position may come from another decoder of the same location. */
+void decoder_seek(struct decoder *decoder, const struct decoder_position *position);
 
 /* The attributes of the last event, as a growable array. */
 static inline const struct typed_value *decoder_attributes(const struct decoder *decoder)
