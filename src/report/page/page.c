@@ -4,6 +4,7 @@
 #include "base/printable.h"
 #include "report/page/excerpts.h"
 #include "report/page/trees.h"
+#include "report/timeline/blocks.h"
 
 bool page_write(const struct report *report, const char *path, struct error *error)
 {
@@ -16,6 +17,7 @@ bool page_write(const struct report *report, const char *path, struct error *err
     if (report->diagnosis)
         document_add_json(&document, "diagnosis", json_incref(report->diagnosis));
     add_excerpts(&document, report);
+    add_timeline_blocks(&document, report);
     if (!add_trees(&document, report, error)) {
         document_discard(&document);
         return false;
