@@ -9,6 +9,10 @@
 
 static const struct advice by_problem[PROBLEM_COUNT] = {
     [PROBLEM_LATE_RANK] = {NULL, NULL, SHARE_AMONG_RANKS ".", SHARE},
+    [PROBLEM_SERIALISATION] = {NULL, "Serialisation",
+                               "Sharing that work would not help, since the ranks do it one after another. Send before "
+                               "it, or pass it on in smaller pieces, so that they work at the same time.",
+                               "Doing it at the same time"},
     [PROBLEM_LATE_THREAD] = {NULL, "Wait at OpenMP barrier",
                              "Share that work evenly among the threads, for example with schedule(dynamic), or drop "
                              "a needless barrier with nowait.",

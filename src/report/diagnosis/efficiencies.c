@@ -53,7 +53,7 @@ static double on_threads(struct survey *survey, const char *metric)
 }
 
 /* A thread that joins others, or sleeps and is not seen to wait for another, is not meant to run meanwhile. */
-static struct thread_times measure_threads(struct survey *survey)
+static struct thread_times measure_threads(struct survey *survey, double after_their_end)
 {
     double idle_in_mpi = total_in_class(survey, "omp_idle_threads", IN_MPI);
     double held_up = on_threads(survey, "pthread_lock_contention_conditional");
@@ -61,10 +61,11 @@ static struct thread_times measure_threads(struct survey *survey)
     double in_barriers = on_threads(survey, "omp_barrier");
     double at_barriers = on_threads(survey, "omp_barrier_wait") + on_threads(survey, "omp_ebarrier_wait") +
                          on_threads(survey, "omp_ibarrier_wait");
-    struct thread_times times = {on_threads(survey, "time") - on_threads(survey, "mpi") - idle_in_mpi - asleep};
+    struct thread_times times = {on_threads(survey, "time") - on_threads(survey, "mpi") - idle_in_mpi - asleep +
+                                 after_their_end};
     times.in_parallel = times.available - (on_threads(survey, "omp_idle_threads") - idle_in_mpi);
     bool knows_waiting = profile_find_metric(survey->profile, "omp_ibarrier_wait") != NO_ID;
-    times.balanced = times.in_parallel - (knows_waiting ? at_barriers : in_barriers);
+    times.balanced = times.in_parallel - after_their_end - (knows_waiting ? at_barriers : in_barriers);
     times.useful =
         times.in_parallel - on_threads(survey, "omp_time") - on_threads(survey, "pthread_lock_api") - held_up;
     return times;
@@ -104,14 +105,14 @@ static void add_thread_factors(json_t *list, int depth, struct thread_times time
         ratio(times.useful, times.balanced));
 }
 
-json_t *describe_efficiencies(struct survey *survey)
+json_t *describe_efficiencies(struct survey *survey, double after_their_end)
 {
     json_t *list = json_array();
     bool with_ranks = arrlenu(survey->leaders) > 1, with_threads = has_threads(survey);
     if (!with_ranks && !with_threads)
         return list;
     struct rank_times ranks = with_ranks ? measure_ranks(survey) : (struct rank_times){survey->run_time};
-    struct thread_times threads = with_threads ? measure_threads(survey) : (struct thread_times){0};
+    struct thread_times threads = with_threads ? measure_threads(survey, after_their_end) : (struct thread_times){0};
     double of_ranks = ratio(ranks.mean_useful, survey->run_time), of_threads = ratio(threads.useful, threads.available);
     add(list, 0, "parallel", "Parallel efficiency",
         "The share of the allocated time that goes into the program's own work", of_ranks * of_threads);

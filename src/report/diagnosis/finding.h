@@ -11,6 +11,7 @@ enum { LISTED_SITES = 3 };
 enum problem {
     /* Work that makes others wait. */
     PROBLEM_LATE_RANK,
+    PROBLEM_SERIALISATION,
     PROBLEM_LATE_THREAD,
     PROBLEM_LOCK,
     PROBLEM_CONDITION,

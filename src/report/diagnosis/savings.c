@@ -26,24 +26,49 @@ static bool is_cured_at_site(const struct survey *survey, const struct finding *
                    "*lock_contention*", "*wait_for_progress");
 }
 
-static void replay_advice(struct survey *survey, struct finding *finding)
+static double replay_without_waiting(const struct survey *survey, const struct finding *finding)
 {
     bool *is_changed = allocate(survey->path_count, sizeof *is_changed);
-    bool is_at_site = finding->problem == PROBLEM_UNEXPLAINED_WAITING || is_cured_at_site(survey, finding);
-    for (size_t i = 0; is_at_site && i < finding->sites.count; i++)
+    for (size_t i = 0; i < finding->sites.count; i++)
         is_changed[finding->sites.all[i].path] = finding->sites.all[i].metric == finding->sites.all[0].metric;
-    for (size_t i = 0; !is_at_site && i < arrlenu(finding->paths); i++)
-        is_changed[finding->paths[i]] = true;
+    double saving = replay(survey, CHANGE_NO_WAITING, is_changed, false);
+    free(is_changed);
+    return saving;
+}
+
+static double rough_saving(const struct survey *survey, const struct finding *finding)
+{
+    return survey->run_time * fmin(1, finding->seconds / survey->total_time);
+}
+
+/* Ranks that have equal work and still wait for it take turns. */
+static void try_serialisation(const struct survey *survey, struct finding *finding)
+{
+    double expected = rough_saving(survey, finding);
+    if (finding->problem != PROBLEM_LATE_RANK || finding->saving_if_removed > expected / 4)
+        return;
+    double saving = replay_without_waiting(survey, finding);
+    if (saving > expected / 2) {
+        finding->problem = PROBLEM_SERIALISATION;
+        finding->saving = saving;
+        finding->saving_if_removed = NAN;
+    }
+}
+
+static void replay_changed_work(struct survey *survey, struct finding *finding)
+{
+    bool *is_changed = allocate(survey->path_count, sizeof *is_changed);
+    for_each (path, finding->paths)
+        is_changed[*path] = true;
     bool is_within_rank = finding->problem != PROBLEM_LATE_RANK && finding->problem != PROBLEM_RANK_IMBALANCE;
-    if (is_at_site) {
-        finding->saving = replay(survey, CHANGE_NO_WAITING, is_changed, false);
-    } else if (finding->problem == PROBLEM_SERIAL_CODE) {
+    if (finding->problem == PROBLEM_SERIAL_CODE) {
         finding->saving = replay(survey, CHANGE_PARALLELISE, is_changed, false);
     } else if (finding->cause.path == NO_ID || finding->problem == PROBLEM_CONDITION) {
         finding->saving = replay(survey, CHANGE_REMOVE, is_changed, false);
     } else {
         finding->saving = replay(survey, CHANGE_SHARE, is_changed, is_within_rank);
         finding->saving_if_removed = replay(survey, CHANGE_REMOVE_EXCESS, is_changed, is_within_rank);
+        try_serialisation(survey, finding);
     }
     free(is_changed);
 }
@@ -51,10 +76,12 @@ static void replay_advice(struct survey *survey, struct finding *finding)
 void estimate_savings(struct survey *survey, struct finding *finding)
 {
     finding->is_replayed = survey->report->analysis != NULL;
-    if (finding->is_replayed)
-        replay_advice(survey, finding);
-    else if (survey->total_time > 0)
-        finding->saving = survey->run_time * fmin(1, finding->seconds / survey->total_time);
+    if (!finding->is_replayed)
+        finding->saving = rough_saving(survey, finding);
+    else if (finding->problem == PROBLEM_UNEXPLAINED_WAITING || is_cured_at_site(survey, finding))
+        finding->saving = replay_without_waiting(survey, finding);
+    else
+        replay_changed_work(survey, finding);
 }
 
 double saving_of_ideal_network(struct survey *survey)
