@@ -57,7 +57,8 @@ json_t *describe_system(const struct profile *profile)
     for_each (location, profile->definitions.locations)
         json_array_append_new(locations, json_pack("[s, I]", location->name, parent_index(location->process)));
     for_each (topology, profile->topologies)
-        json_array_append_new(topologies, describe_topology(topology));
+        if (!topology->name || strcmp(topology->name, "Process x Thread") != 0) /* The page lays that out itself. */
+            json_array_append_new(topologies, describe_topology(topology));
     return json_pack("{s:o, s:o, s:o, s:o}", "nodes", nodes, "processes", processes, "locations", locations,
                      "topologies", topologies);
 }
@@ -87,8 +88,10 @@ static const char *kind_of(const struct region *region)
 static json_t *describe_region(const struct region *region)
 {
     char *short_name = short_region_name(region);
-    json_t *result = json_pack("{s:s, s:s, s:s?, s:i, s:s}", "name", short_name, "fullName", region->name, "file",
-                               region->file, "line", region->begin_line, "kind", kind_of(region));
+    bool is_shortened = strlen(short_name) + strlen("()") < strlen(region->name);
+    json_t *result =
+        json_pack("{s:s, s:s, s:s?, s:i, s:s}", "name", is_shortened ? short_name : region->name, "fullName",
+                  region->name, "file", region->file, "line", region->begin_line, "kind", kind_of(region));
     free(short_name);
     return result;
 }

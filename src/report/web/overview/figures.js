@@ -52,7 +52,7 @@ export function keyFigures({ run, time, efficiencies, findings, focus }) {
     const { init_seconds: init, finalize_seconds: finalize } = run;
     const apart =
         init || finalize
-            ? `Besides ${formatSeconds(init ?? 0)} in MPI_Init and ${formatSeconds(finalize ?? 0)} in MPI_Finalize`
+            ? `Besides ${formatSeconds(init ?? 0)} in MPI_Init\nand ${formatSeconds(finalize ?? 0)} in MPI_Finalize`
             : "";
     const [efficiency] = efficiencies;
     const best = findings.reduce((most, { saving }) => Math.max(most, saving ?? 0), 0);
@@ -92,7 +92,8 @@ export function keyFigures({ run, time, efficiencies, findings, focus }) {
 }
 
 /** @param {Diagnosis} diagnosis */
-export function timeCard({ time }) {
+export function timeCard({ time, run }) {
+    const remark = `Summed over all locations${run.init_seconds ? ". The trees also count MPI_Init and MPI_Finalize" : ""}.`;
     const parts = time.parts.map((part) => ({
         ...part,
         colour: PART_COLOURS.find(([metrics]) => metrics.test(part.metric))?.[1] ?? "other",
@@ -121,6 +122,7 @@ export function timeCard({ time }) {
             "Where the time went",
             element("div", { class: "stack" }, ...segments),
             element("table", {}, ...rows),
+            element("p", { class: "muted" }, remark),
         )
     );
 }
@@ -133,7 +135,7 @@ function efficiencyRow({ label, meaning, value, depth }) {
         element("td", { class: "wide", style: `padding-left: ${14 * depth}px` }, label),
         value === null
             ? element("td", { class: "muted" }, "needs a trace")
-            : meter(value, value < ACCEPTABLE_EFFICIENCY ? "wait" : "computation"),
+            : meter(value, Number(value.toFixed(2)) < ACCEPTABLE_EFFICIENCY ? "wait" : "computation"),
         element("td", { class: "number" }, formatPercent(value ?? NaN, 0)),
     );
 }

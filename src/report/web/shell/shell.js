@@ -135,6 +135,8 @@ function switchTheme() {
 
 /** @param {View[]} views */
 async function start(views) {
+    // The last block of the page.
+    await loadOmissions();
     const { title } = /** @type {{title: string}} */ (await readJson("page"));
     const shell = new Shell(views.filter((view) => view.isAvailable()));
     const draw = () => void shell.draw();
@@ -155,5 +157,8 @@ async function start(views) {
 export function startShell(views) {
     document.getElementById("starting")?.remove();
     applyTheme();
-    start(views).catch((error) => document.body.append(failureNotice(error)));
+    start(views).catch((error) => {
+        document.body.append(failureNotice(error));
+        document.body.setAttribute("aria-busy", "false");
+    });
 }
