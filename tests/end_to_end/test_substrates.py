@@ -26,6 +26,9 @@ int main(void) {
     void *first = malloc(100), *second = malloc(20);
     free(realloc(first, 5000));
     free(second);
+    SCOREP_RECORDING_OFF()
+    write(file, "unseen", 6);
+    SCOREP_RECORDING_ON()
 }"""
 
 THREADED = """#include <pthread.h>
@@ -102,7 +105,8 @@ def test_values_files_and_memory(plugin):
             "TRIGGER_COUNTER_DOUBLE energy 2.5", "EXIT_REWIND_REGION trial 1", "IO_CREATE_HANDLE 2 1",
             "IO_OPERATION_BEGIN 3 10", "IO_OPERATION_COMPLETE 1 3", "IO_OPERATION_BEGIN 2 -1",
             "IO_OPERATION_COMPLETE 1 2", "TRACK_ALLOC 100 100 kept", "TRACK_ALLOC 20 120 kept",
-            "TRACK_REALLOC 100 5000 kept", "TRACK_FREE 5000 20 kept", "TRACK_FREE 20 0 kept"]
+            "TRACK_REALLOC 100 5000 kept", "TRACK_FREE 5000 20 kept", "TRACK_FREE 20 0 kept",
+            "ENABLE_RECORDING MEASUREMENT OFF"]
         assert "- `events-*.log`: the events" in Path("out/MANIFEST.md").read_text()
 
 

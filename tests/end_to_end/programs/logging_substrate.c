@@ -60,9 +60,10 @@ static const char *const paradigm_names[] = {SCOREP_PARADIGMS};
 // clang-format off
 #define EVENTS(X) \
     X(PROGRAM_BEGIN, ProgramBegin, (SCOREP_StringHandle name, uint32_t count, SCOREP_StringHandle *arguments, \
-      SCOREP_RegionHandle region, uint64_t process, uint64_t thread), "%s %s", STRING(name), STRING(arguments[count - 1])) \
+      SCOREP_RegionHandle region, uint64_t process, uint64_t thread), "%s %s", STRING(name), count ? STRING(arguments[count - 1]) : "") \
     X(ENTER_REGION, EnterRegion, (SCOREP_RegionHandle region, uint64_t *counters), "%s", REGION) \
     X(EXIT_REGION, ExitRegion, (SCOREP_RegionHandle region, uint64_t *counters), "%s", REGION) \
+    X(ENABLE_RECORDING, EnableRecording, (SCOREP_RegionHandle region, uint64_t *counters), "%s", REGION) \
     X(EXIT_REWIND_REGION, ExitRewindRegion, (SCOREP_RegionHandle region, bool rewinds), "%s %d", REGION, rewinds) \
     X(TRIGGER_PARAMETER_INT64, TriggerParameterInt64, (SCOREP_ParameterHandle parameter, int64_t value), \
       "%s %ld", PARAMETER, value) \

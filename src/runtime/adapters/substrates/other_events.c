@@ -54,7 +54,7 @@ static bool is_memory_tracked(void)
 {
     for_each_substrate (each)
         for (int event = SCOREP_EVENT_TRACK_ALLOC; event <= SCOREP_EVENT_TRACK_FREE; event++)
-            if (each->events[SCOREP_SUBSTRATES_RECORDING_ENABLED][event])
+            if (each->events[event])
                 return true;
     return false;
 }

@@ -110,8 +110,8 @@ static void switch_delivery(struct recorder *recorder, bool is_on)
     uint64_t time = clock_now();
     struct SCOREP_Location *location = state_of(recorder) < RECORDER_CLOSED ? location_at(recorder, &time) : NULL;
     if (location && is_on) {
-        DELIVER_WHILE(DISABLED, ENABLE_RECORDING, EnableRecording, region_handle(builtin_regions.measurement_off),
-                      counters_of(location));
+        DELIVER(ENABLE_RECORDING, EnableRecording, region_handle(builtin_regions.measurement_off),
+                counters_of(location));
     } else if (location) {
         DELIVER(DISABLE_RECORDING, DisableRecording, region_handle(builtin_regions.measurement_off),
                 counters_of(location));
@@ -153,12 +153,11 @@ static bool load(const char *name, struct substrate *substrate, struct error *er
         info->set_callbacks(&callbacks, sizeof callbacks);
     if (info->assign_id)
         info->assign_id(substrate_count);
-    for (int mode = 0; info->get_event_functions && mode < SCOREP_SUBSTRATES_NUM_MODES; mode++) {
-        SCOREP_Substrates_Callback *functions = NULL;
-        uint32_t count = info->get_event_functions(mode, &functions);
-        for (uint32_t event = 0; functions && event < count && event < SCOREP_SUBSTRATES_NUM_EVENTS; event++)
-            substrate->events[mode][event] = functions[event];
-    }
+    SCOREP_Substrates_Callback *functions = NULL;
+    uint32_t count =
+        info->get_event_functions ? info->get_event_functions(SCOREP_SUBSTRATES_RECORDING_ENABLED, &functions) : 0;
+    for (uint32_t event = 0; functions && event < count && event < SCOREP_SUBSTRATES_NUM_EVENTS; event++)
+        substrate->events[event] = functions[event];
     if (info->get_requirement && info->get_requirement(SCOREP_SUBSTRATES_REQUIREMENT_CREATE_EXPERIMENT_DIRECTORY))
         process.settings.force_config_files = true;
     return true;

@@ -9,7 +9,7 @@ enum { MOST_SUBSTRATES = 16 };
 
 extern struct substrate {
     SCOREP_SubstratePluginInfo info;
-    SCOREP_Substrates_Callback events[SCOREP_SUBSTRATES_NUM_MODES][SCOREP_SUBSTRATES_NUM_EVENTS];
+    SCOREP_Substrates_Callback events[SCOREP_SUBSTRATES_NUM_EVENTS]; /* there are none while recording is off */
 } substrates[MOST_SUBSTRATES];
 extern size_t substrate_count;
 
@@ -23,12 +23,10 @@ extern size_t substrate_count;
     each->info.function(__VA_ARGS__)
 
 /* Needs `location` and `time`. The further arguments are evaluated only for a plug-in that takes the event. */
-#define DELIVER_WHILE(mode, event, type, ...)                                                               \
-    for_each_substrate (each)                                                                               \
-        if (each->events[SCOREP_SUBSTRATES_RECORDING_##mode][SCOREP_EVENT_##event])                         \
-    ((SCOREP_Substrates_##type##Cb)each->events[SCOREP_SUBSTRATES_RECORDING_##mode][SCOREP_EVENT_##event])( \
-        location, time, ##__VA_ARGS__)
-#define DELIVER(...) DELIVER_WHILE(ENABLED, __VA_ARGS__)
+#define DELIVER(event, type, ...)               \
+    for_each_substrate (each)                   \
+        if (each->events[SCOREP_EVENT_##event]) \
+    ((SCOREP_Substrates_##type##Cb)each->events[SCOREP_EVENT_##event])(location, time, ##__VA_ARGS__)
 
 struct SCOREP_Location {
     const struct recorder *recorder;
