@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import pytest
+
 from cubex_reader import Cubex
 from harness import PROGRAMS, run
 
@@ -23,6 +25,16 @@ def measure(command="./app", status=0, **environment):
     """Runs it into the folder `experiment`, and checks that nothing is reported."""
     assert run(command, status, SCOREP_EXPERIMENT_DIRECTORY="experiment", **environment).stderr == ""
     return Cubex("experiment/profile.cubex")
+
+
+def run_on_small_disk(size, command, **environment):
+    """Runs a program of the working folder on a file system of that size, and fetches `experiment` from there."""
+    Path("small").mkdir()
+    mounted = ["unshare", "--map-root-user", "--mount", "sh", "-c"]
+    if run([*mounted, "mount -t tmpfs none small"], status=None).returncode:
+        pytest.skip("no small file system can be mounted")
+    script = f"mount -t tmpfs -o size={size} none small && cd small && ../{command} && cp -r experiment .."
+    return run([*mounted, script], **environment)
 
 
 def visits(profile, **location):

@@ -8,7 +8,7 @@ import pytest
 
 from cubex_reader import Cubex
 from harness import PROGRAMS, run
-from measuring import TRACING, build, measure, visits, write
+from measuring import TRACING, build, measure, run_on_small_disk, visits, write
 from trace_reader import Trace
 
 SETTINGS = {"SCOREP_EXPERIMENT_DIRECTORY": "experiment", **TRACING}
@@ -141,13 +141,8 @@ def test_limit_on_file_size():
 
 @pytest.mark.parametrize("memory", ["600K", "16M"])
 def test_full_disk(memory):
-    Path("small").mkdir()
-    mounted = ["unshare", "--map-root-user", "--mount", "sh", "-c"]
-    if run([*mounted, "mount -t tmpfs none small"], status=None).returncode:
-        pytest.skip("no small file system can be mounted")
     build("gcc", "recursion.c", "-O2")
-    script = "mount -t tmpfs -o size=2500k none small && cd small && ../app 1 400000 && cp -r experiment .."
-    check_cut_trace(run([*mounted, script], SCOREP_TOTAL_MEMORY=memory, **SETTINGS))
+    check_cut_trace(run_on_small_disk("2500k", "app 1 400000", SCOREP_TOTAL_MEMORY=memory, **SETTINGS))
 
 
 def test_damaged_pieces_and_event_files(programs):

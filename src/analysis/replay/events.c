@@ -85,6 +85,10 @@ ALWAYS_INLINE bool on_event(struct replay *replay, const struct event *event)
         record_stream_reject(&replay->decoder.stream, "a timestamp lies far beyond the end of the run");
         return true;
     }
+    if (unlikely(replay->analysis->trace.notes[NOTE_DROPPED]) &&
+        (event->record == RECORD_ENTER || event->record == RECORD_LEAVE) &&
+        is_dropped(replay, (uint32_t)event->fields[0]))
+        return true;
     if (unlikely(replay->team.phase == TEAM_JOINING) && !continues_join(replay, event))
         finish_join(replay, event->time);
     switch (event->record) {
@@ -146,6 +150,8 @@ ALWAYS_INLINE bool on_plain_event(struct replay *replay, const struct event *eve
     if (event->record != RECORD_ENTER || replay->top->type == FRAME_TASK)
         return false;
     uint32_t path = entered_path(replay, region);
+    if (unlikely(path == NO_ID))
+        return false;
     enum region_kind kind = replay->progress[path].kind;
     spend_until(replay, event->time);
     replay->progress[path].visits++;

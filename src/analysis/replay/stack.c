@@ -19,8 +19,17 @@ uint32_t child_path(struct replay *replay, uint32_t parent, uint32_t region)
     return path;
 }
 
+bool is_dropped(const struct replay *replay, uint32_t region_in_file)
+{
+    const struct trace *trace = &replay->analysis->trace;
+    uint32_t region = trace->notes[NOTE_DROPPED] ? trace_index(trace, REFERENCE_REGION, region_in_file) : NO_ID;
+    return region != NO_ID && trace->definitions.regions[region].is_dropped;
+}
+
 uint32_t find_entered_path(struct replay *replay, uint32_t region_in_file)
 {
+    if (is_dropped(replay, region_in_file))
+        return NO_ID;
     uint32_t region = trace_index(&replay->analysis->trace, REFERENCE_REGION, region_in_file);
     if (region == NO_ID)
         region = replay->analysis->artificial[ARTIFICIAL_UNDEFINED];

@@ -140,6 +140,8 @@ void add_step(struct replay *replay, uint32_t path);
 
 /* stack.c */
 uint32_t child_path(struct replay *replay, uint32_t parent, uint32_t region);
+/* The events of a function that the overhead budget has dropped are skipped, and it has NO_ID for a path. */
+bool is_dropped(const struct replay *replay, uint32_t region_in_file);
 uint32_t find_entered_path(struct replay *replay, uint32_t region_in_file);
 void push_frame(struct replay *replay, struct frame frame);
 void pop_frames(struct replay *replay, size_t depth);

@@ -7,11 +7,17 @@
 #include "runtime/core/process.h"
 
 /* Calls of functions get this much of the budget. The rest is for other events, and for what the estimate misses. */
-static const double FUNCTIONS_SHARE = 0.4;
+static const double FUNCTIONS_SHARE = 0.3;
+
+/* Once a trace is that full they get far less, so that it reaches further into a long run. */
+static const double FULL_ENOUGH = 0.125, SHARE_IN_FULL_TRACE = 0.01;
 
 /* In seconds. The grace keeps a run with few calls exact, however early they come. */
 static const double GRACE = 0.005, SHORTEST_INTERVAL = 0.005, LONGEST_INTERVAL = 0.05;
 static const double INTERVAL_GROWTH = 1.25, INTERVAL_PER_COST = 500;
+
+/* Writing a call's events can cost as much again as recording them. */
+static const double COST_OF_SLOW_DISK = 1.75;
 
 /* A function with fewer calls since the last review is not hot, whatever else is. */
 enum { FEWEST_RECENT_VISITS = 8 };
@@ -80,7 +86,9 @@ static void charge_accounts(struct node *newest)
  * thread has saved earlier it may spend later. */
 static double find_overdrawn(double interval, double age, double grace)
 {
-    double share = FUNCTIONS_SHARE * process.settings.budget_percent / 100, affordable = 0;
+    bool spares_trace = trace_pool_fullness() > FULL_ENOUGH && !trace_pool_stop_time();
+    double share = (spares_trace ? SHARE_IN_FULL_TRACE : FUNCTIONS_SHARE) * process.settings.budget_percent / 100;
+    double affordable = 0;
     bool is_any = false;
     for_each (account, accounts) {
         account->spent += account->recently_spent;
@@ -129,7 +137,7 @@ double review_budget(void)
 {
     static double interval;
     if (call_cost == 0) {
-        call_cost = function_call_cost();
+        call_cost = function_call_cost() * (process.settings.tracing ? COST_OF_SLOW_DISK : 1);
         reviewed_at = process.begin_time;
     }
     double ticks_per_second = (double)clock_ticks_per_second();

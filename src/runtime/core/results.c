@@ -37,7 +37,8 @@ static void conclude(const struct experiment *experiment, bool has_flushed)
             filter_matched_rules(process.filter)[rule] = experiment->matched_rules[rule];
         filter_report_unmatched(process.filter);
     }
-    if (has_flushed)
+    /* Under a budget, flushes are part of what it allows for. */
+    if (has_flushed && process.settings.budget_percent == 0)
         print_diagnostic(
             "the trace outgrew SCOREP_TOTAL_MEMORY and was written during the run, which shows as " BUFFER_FLUSH_REGION
             ". More memory or a filter avoids these pauses; see scorep-score.");

@@ -52,6 +52,11 @@ void trace_pool_limit(uint64_t bytes)
     pool.most_bytes = bytes;
 }
 
+double trace_pool_fullness(void)
+{
+    return (double)pool.filled_bytes / ((double)pool.most_bytes + 1);
+}
+
 uint64_t trace_pool_stop_time(void)
 {
     return pool.stop_time;

@@ -24,7 +24,10 @@ void trace_pool_start(uint64_t total_memory);
 /* Once the process has filled that many bytes, each thread's trace breaks off at the end of its chunk. */
 void trace_pool_limit(uint64_t bytes);
 
-/* When the first did so, or 0. */
+/* The part of that which it has filled. */
+double trace_pool_fullness(void);
+
+/* When the first trace broke off, or 0. */
 uint64_t trace_pool_stop_time(void);
 
 /* The bytes in full chunks that wait to be written. */
