@@ -97,12 +97,10 @@ static void close_thread(void *context)
     current_recorder = own;
 }
 
-/* The quick way serves a profile of growing integers. Substrate plug-ins must see each event. */
+/* A trace and substrate plug-ins must see each event. */
 static uint32_t values_for_quick_count(void)
 {
     bool is_possible = counter_count > 0 && process.mode == (MODE_PROFILE | MODE_OBSERVED);
-    for (uint32_t i = 0; i < counter_count; i++)
-        is_possible &= is_growing(&counters[i]) && counters[i].custom.metric.type != VALUE_DOUBLE;
     return is_possible ? counters[counter_count - 1].metric + 1 : UINT32_MAX;
 }
 
@@ -116,6 +114,17 @@ static const struct direct_counter *direct_counters(const struct counting_thread
             return NULL;
     }
     return direct;
+}
+
+static void find_quicker_ways(struct counting_thread *thread, struct arena *arena)
+{
+    for (uint32_t i = 0; i < thread->counter_count; i++)
+        if (!is_growing(&counters[i]) || counters[i].custom.metric.type == VALUE_DOUBLE)
+            return;
+    thread->direct = direct_counters(thread, arena);
+    thread->reads_only_kernel = true;
+    for (uint32_t i = 0; i < thread->set_count; i++)
+        thread->reads_only_kernel &= sets[i].source->keeps_vector_registers;
 }
 
 COLD static struct counting_thread *open_thread(struct recorder *recorder)
@@ -136,13 +145,12 @@ COLD static struct counting_thread *open_thread(struct recorder *recorder)
                                        .previous = values + counter_count};
     for (uint32_t i = 0; i < thread->set_count; i++) {
         struct error error = {"memory has run out"};
-        thread->calls_libraries |= !sets[i].source->keeps_vector_registers;
         thread->states[i] = sets[i].source->open(&sets[i], &recorder->arena, &error);
         if (!thread->states[i] && !atomic_exchange(&has_warned, true))
             print_diagnostic("warning: rank %u: %s: the counters stay zero on %s, and perhaps on others: %s",
                              process.transport.rank, sets[i].setting, recorder->name, error.message);
     }
-    thread->direct = direct_counters(thread, &recorder->arena);
+    find_quicker_ways(thread, &recorder->arena);
     pthread_setspecific(thread_end_key, thread);
     return own_counting_thread = thread;
 }
@@ -208,6 +216,13 @@ static void count(struct recorder *recorder, bool is_own)
         thread->recorder = recorder;
         recorder->counting_thread = thread;
     }
+}
+
+void count_any_kind(const uintptr_t *recorder)
+{
+    int saved_errno = errno;
+    count((struct recorder *)recorder, true);
+    errno = saved_errno;
 }
 
 static bool has_values(struct recorder *recorder)

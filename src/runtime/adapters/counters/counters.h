@@ -53,10 +53,11 @@ struct counting_thread {
     const struct counter_set *sets;
     uint32_t values_for_quick_count; /* that a node must have room for; UINT32_MAX if there is no quick way */
     uint32_t set_count, counter_count;
-    bool calls_libraries; /* which may change vector registers and errno */
     int *error_number;
-    const struct direct_counter *direct; /* NULL unless all counters are such */
-    void *states[MOST_SETS];             /* NULL for a set that could not be opened */
+    /* Two quicker ways for when all counters are growing integers. */
+    const struct direct_counter *direct;
+    bool reads_only_kernel;
+    void *states[MOST_SETS]; /* NULL for a set that could not be opened */
     union value *readings, *previous;
 };
 
@@ -69,6 +70,9 @@ ALWAYS_INLINE bool is_counting_for(const struct counting_thread *thread, const s
 
 /* For the compiler's hooks: does all that observe_event would, unless it returns false. */
 bool count_quickly(struct recorder *recorder);
+
+/* Its general way, for a recorder that the thread is counting for. */
+void count_any_kind(const uintptr_t *recorder);
 
 extern const struct counter_source rusage_source, perf_source, papi_source;
 

@@ -1,7 +1,8 @@
 /* Like the hooks that call it, this file is compiled without vector registers. */
 #include "runtime/adapters/counters/counters.h"
 
-ALWAYS_INLINE void count_sets(const struct counting_thread *thread, union value *values)
+/* Kept out of count_quickly, whose other ways then save no registers. */
+__attribute__((noinline)) static void count_from_kernel(const struct counting_thread *thread, union value *values)
 {
     for (uint32_t i = 0; i < thread->set_count; i++) {
         const struct counter_set *set = &thread->sets[i];
@@ -16,14 +17,6 @@ ALWAYS_INLINE void count_sets(const struct counting_thread *thread, union value 
     }
 }
 
-static void count_with_libraries(const uintptr_t *values)
-{
-    const struct counting_thread *thread = own_counting_thread;
-    int saved_errno = *thread->error_number;
-    count_sets(thread, (union value *)values);
-    *thread->error_number = saved_errno;
-}
-
 static void count_directly(const uintptr_t *values)
 {
     const struct counting_thread *thread = own_counting_thread;
@@ -36,12 +29,6 @@ static void count_directly(const uintptr_t *values)
     *thread->error_number = saved_errno;
 }
 
-/* Kept out of count_quickly, whose other ways then save no registers. */
-__attribute__((noinline)) static void count_without_libraries(const struct counting_thread *thread, union value *values)
-{
-    count_sets(thread, values);
-}
-
 /* It is no leaf function, and so has no red zone. */
 bool count_quickly(struct recorder *recorder)
 {
@@ -49,10 +36,11 @@ bool count_quickly(struct recorder *recorder)
     struct node *node = recorder->top->node;
     if (!is_counting_for(thread, recorder) || custom_value_count(node) < thread->values_for_quick_count)
         return false;
-    if (thread->calls_libraries)
-        call_preserving_registers(thread->direct ? count_directly : count_with_libraries,
-                                  (const uintptr_t *)node->custom_values);
+    if (thread->direct)
+        call_preserving_registers(count_directly, (const uintptr_t *)node->custom_values);
+    else if (thread->reads_only_kernel)
+        count_from_kernel(thread, node->custom_values);
     else
-        count_without_libraries(thread, node->custom_values);
+        call_preserving_registers(count_any_kind, (const uintptr_t *)recorder);
     return true;
 }
