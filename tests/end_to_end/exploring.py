@@ -26,7 +26,8 @@ def shown(text):
     """Equals the numbers that round to a text such as "12.34 ms"."""
     whole, decimals, unit = re.fullmatch(r"(?:≈ )?(-?[\d,]+)\.?(\d*) ?(\S*)", text).groups()
     value = float(f"{whole.replace(',', '')}.{decimals}")
-    return pytest.approx(value * SCALES[unit], abs=0.501 * 10 ** -len(decimals) * SCALES[unit] if text != "0" else 1e-12)
+    last_digit = 10 ** -len(decimals) * SCALES[unit] if value or decimals else 1e-12
+    return pytest.approx(value * SCALES[unit], abs=0.501 * last_digit)
 
 
 @dataclass

@@ -36,7 +36,7 @@ VISIT_EVERY_VIEW = """
     (async () => {
         for (const tab of document.querySelectorAll("[role=tab]")) {
             tab.click();
-            while (document.body.getAttribute("aria-busy") === "true") await new Promise(resolve => setTimeout(resolve));
+            while (document.body.ariaBusy === "true") await new Promise(resolve => setTimeout(resolve));
         }
     })().then(arguments[0]);
 """
@@ -107,8 +107,8 @@ def test_source_stays_out_on_request_and_when_it_is_no_source_file(browser, meas
 
     Path("private").write_text("password\n" * 20)
     write_cubex("profile.cubex", [(0, "main"), (1, "work"), (1, "MPI_Barrier")], {"time": [[0, 0], [9, 1], [0, 8]]}, 2)
-    for make, has_source in ((lambda: Path("app.c").write_text("code\n" * 20), True), (lambda: os.mkfifo("app.c"), False),
-                             (lambda: os.symlink("private", "app.c"), False)):
+    for make, has_source in ((lambda: Path("app.c").write_text("code\n" * 20), True),
+                             (lambda: os.mkfifo("app.c"), False), (lambda: os.symlink("private", "app.c"), False)):
         make()
         browser.open(write_page("profile.cubex"))
         assert ("Source" in tabs(browser)) == has_source and browser.find_all(".finding")
@@ -144,7 +144,9 @@ def test_page_may_neither_load_nor_parse_anything(browser, measured):
     Path("other.js").write_text("")
     attempts = """
         const [url, done] = arguments, violations = [];
-        addEventListener("securitypolicyviolation", event => violations.push(event.effectiveDirective) === 3 && done(violations));
+        addEventListener("securitypolicyviolation", event => {
+            if (violations.push(event.effectiveDirective) === 3) done(violations);
+        });
         fetch(url).catch(() => {});
         new Image().src = url;
         try { document.body.innerHTML = "<b>"; } catch {}

@@ -130,7 +130,8 @@ def test_topology_puts_each_location_at_its_coordinates(browser, small_page):
 
 def test_tasks_are_counted_once(browser):
     paths = [(0, "app"), (1, "main"), (2, "task"), (1, "TASKS"), (2, "task"), (3, "work")]
-    browser.open(write_page(write_cubex("profile.cubex", paths, {"time": [[0], [1], [7], [0], [2], [5]]})), "view=trees")
+    write_cubex("profile.cubex", paths, {"time": [[0], [1], [7], [0], [2], [5]]})
+    browser.open(write_page("profile.cubex"), "view=trees")
     assert selected(browser, "metrics").text == statistics(browser)[2] == "8.000 s"
     choose(browser, "calls", "flat")
     assert texts(browser, "calls")[:3] == [("work", "5.000 s"), ("task", "2.000 s"), ("main", "1.000 s")]
@@ -145,7 +146,8 @@ def test_focus_leaves_only_that_region(browser):
 
 def test_flame_graph_draws_frames_as_wide_as_their_values(browser, small_page):
     def frame_at(fraction, depth, click=False):
-        browser.point_at("#flame canvas", fraction * browser.find("#flame canvas").size["width"], 30 * depth + 15, click)
+        width = browser.find("#flame canvas").size["width"]
+        browser.point_at("#flame canvas", fraction * width, 30 * depth + 15, click)
         return browser.texts(".tooltip:not([hidden]) :is(strong, dd)")[:3]
 
     browser.open(small_page, "view=flame")
@@ -197,7 +199,8 @@ def test_call_tree_may_be_100000_deep(browser):
 def test_smallest_of_very_many_call_paths_are_merged(browser):
     count = 130_000
     paths = [(0, "main"), *((1, f"f{i}") for i in range(count))]
-    browser.open(write_page(write_cubex("profile.cubex", paths, {"time": [[i] for i in range(count + 1)]})), "view=trees")
+    write_cubex("profile.cubex", paths, {"time": [[i] for i in range(count + 1)]})
+    browser.open(write_page("profile.cubex"), "view=trees")
     assert count * (count + 1) / 2 == shown(selected(browser, "metrics").text)
     assert texts(browser, "calls")[1:3] == [("(10,001 smaller call paths)", "50,015,001 s"), ("f129999", "130,000 s")]
     assert "10001 call paths" in browser.find(".omissions").text

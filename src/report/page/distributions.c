@@ -35,33 +35,61 @@ static enum row_width width_of(const struct cell *cell, double least_weight)
                                                                                    : WIDTH_EXACT);
 }
 
-/* An upper bound. */
-static double size_of_all(struct cell **totals, size_t length, double least_weight)
+/* The first root takes what is left. */
+static bool gets_remainder(uint32_t node, double weight, double least_weight)
 {
-    enum { REMAINDER_HEAD_SIZE = 32 };
-    double size = 0;
-    for_each (cells, totals) {
-        double left_out = 0;
-        for_each (cell, *cells) {
-            enum row_width width = width_of(cell, least_weight);
-            size += (double)encoded_row_size(&cell->summary, width);
-            left_out += width == WIDTH_LEFT_OUT ? cell->weight : 0;
-        }
-        if (left_out > 0)
-            size += ceil(left_out / (least_weight * REMAINDER_WEIGHT)) *
-                    (double)(REMAINDER_HEAD_SIZE + length * WIDTH_FINE);
-    }
-    return size;
+    return node == 0 || weight >= least_weight * REMAINDER_WEIGHT;
 }
 
-static double find_least_weight(struct cell **totals, size_t length, size_t budget)
+/* `left_out` has the weight by node, and is zeroed. */
+static size_t count_remainders(const struct outline *outline, double *left_out, double least_weight)
 {
-    if (size_of_all(totals, length, 0) <= (double)budget)
+    size_t count = 0;
+    for (uint32_t node = (uint32_t)arrlenu(outline->nodes); node-- > 0;) {
+        if (left_out[node] == 0)
+            continue;
+        if (gets_remainder(node, left_out[node], least_weight))
+            count++;
+        else if (outline->nodes[node].parent != NO_ID)
+            left_out[outline->nodes[node].parent] += left_out[node];
+        left_out[node] = 0;
+    }
+    return count;
+}
+
+static size_t size_of_all(const struct own_values *own, struct cell **totals, double least_weight)
+{
+    enum { REMAINDER_HEAD_SIZE = 32 };
+    size_t size = 0, remainder_count = 0;
+    double *left_out = allocate(arrlenu(own->outline->nodes), sizeof *left_out);
+    for_each (cells, totals) {
+        bool has_left_out = false;
+        for_each (cell, *cells) {
+            enum row_width width = width_of(cell, least_weight);
+            size += encoded_row_size(&cell->summary, width);
+            if (width == WIDTH_LEFT_OUT) {
+                left_out[cell->node] = cell->weight;
+                has_left_out = true;
+            }
+        }
+        if (has_left_out)
+            remainder_count += count_remainders(own->outline, left_out, least_weight);
+    }
+    free(left_out);
+    return size + remainder_count * (REMAINDER_HEAD_SIZE + own->values->location_count * WIDTH_FINE);
+}
+
+static double find_least_weight(const struct own_values *own, struct cell **totals, size_t budget)
+{
+    if (size_of_all(own, totals, 0) <= budget)
         return 0;
     double too_low = -60, enough = 12; /* powers of two */
     while (enough - too_low > 0.001) {
         double middle = (too_low + enough) / 2;
-        *(size_of_all(totals, length, exp2(middle)) <= (double)budget ? &enough : &too_low) = middle;
+        if (size_of_all(own, totals, exp2(middle)) <= budget)
+            enough = middle;
+        else
+            too_low = middle;
     }
     return exp2(enough);
 }
@@ -101,7 +129,7 @@ static void settle_remainder(struct distributions *all, uint32_t metric, uint32_
         return;
     struct remainder remainder = arrpop(output->pending);
     uint32_t parent = all->own->outline->nodes[node].parent;
-    if (node == 0 || remainder.weight >= all->least_weight * REMAINDER_WEIGHT) {
+    if (gets_remainder(node, remainder.weight, all->least_weight)) {
         struct row_summary summary = summarize_row(remainder.row, all->length, type_of(all, metric));
         append_bytes(&output->remainders, &node, sizeof node);
         append_bytes(&output->remainders, &summary.total, sizeof summary.total);
@@ -127,7 +155,7 @@ struct losses add_distributions(struct document *document, const char *prefix, s
                                 struct cell **totals, size_t budget)
 {
     size_t metric_count = arrlenu(totals), length = own->values->location_count;
-    struct distributions all = {own, length, find_least_weight(totals, length, budget),
+    struct distributions all = {own, length, find_least_weight(own, totals, budget),
                                 allocate(metric_count, sizeof *all.outputs)};
     uint32_t *used_metrics = NULL;
     for (uint32_t metric = 0; metric < metric_count; metric++) {

@@ -84,12 +84,15 @@ static void note_losses(struct document *document, const struct data_set *set, c
         document_note_omission(document, "trees",
                                "%s, the %zu call paths with the least time are shown as one entry below each caller.",
                                set->subject, outline->merged_count);
-    if (losses.rounded_count || losses.left_out_count)
-        document_note_omission(
-            document, "trees",
-            "%s, of %zu pairs of metric and call path, %zu have rounded values by location (marked ≈) and "
-            "the %zu smallest have none. Totals are exact.",
-            set->subject, losses.row_count, losses.rounded_count, losses.left_out_count);
+    if (losses.rounded_count)
+        document_note_omission(document, "trees",
+                               "%s, %zu of %zu pairs of metric and call path have their values by location rounded "
+                               "(marked ≈), to 0.2%% of their range or better. Totals are exact.",
+                               set->subject, losses.rounded_count, losses.row_count);
+    if (losses.left_out_count)
+        document_note_omission(document, "trees",
+                               "%s, the %zu smallest pairs of metric and call path have only a total.", set->subject,
+                               losses.left_out_count);
 }
 
 static bool add_data_set(struct document *document, const struct data_set *set, struct error *error)

@@ -315,7 +315,7 @@ export const flameView = {
     isAvailable: () => hasBlock("main"),
     async create(root) {
         const graph = new FlameGraph(await loadMainProfile(), root);
-        graph.scroller.focus();
+
         return () => graph.show();
     },
     keys: [

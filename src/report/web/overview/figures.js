@@ -84,8 +84,8 @@ export function keyFigures({ run, time, efficiencies, findings, focus }) {
             ),
         best > 0 &&
             figure(
-                "Best single fix",
-                `−${formatSeconds(best)}`,
+                "Largest saving",
+                formatSeconds(best),
                 `${formatPercent(best / (run.seconds ?? NaN))} of the run time, estimated`,
             ),
     );

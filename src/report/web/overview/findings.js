@@ -90,7 +90,9 @@ export function findingCard(finding, index, excerpts) {
             {},
             element("span", { class: "rank" }, String(index + 1)),
             element("h3", {}, title),
-            saving !== null && saving > 0 && element("span", { class: "saving" }, `fix saves ${formatSeconds(saving)}`),
+            saving !== null &&
+                saving > 0 &&
+                element("span", { class: "saving" }, `could save ${formatSeconds(saving)}`),
             element(
                 "span",
                 { class: "loss", title: "Summed over all locations" },

@@ -13,7 +13,8 @@ export function formatCount(value) {
  */
 export function formatNumber(value, digits = 3) {
     const rounded = Math.abs(Number(value.toPrecision(digits)));
-    return value === 0 || rounded >= 10 ** (digits - 1) ? formatCount(value) : value.toPrecision(digits);
+    if (value === 0 || rounded >= 10 ** (digits - 1)) return formatCount(value);
+    return value.toPrecision(digits).replace(/\d{4,}(?=\.)/, (whole) => formatCount(Number(whole)));
 }
 
 /**

@@ -21,7 +21,7 @@ class Tab {
     constructor(view) {
         this.view = view;
         this.button = element("button", { role: "tab", id: `tab-${view.id}`, click: () => this.open() }, view.title);
-        this.root = element("div", { class: "view", id: view.id });
+        this.root = element("div", { class: "view", id: view.id, tabindex: -1 });
         this.panel = element("main", { role: "tabpanel", "aria-labelledby": this.button.id, hidden: true }, this.root);
         /** @type {Show | undefined} */
         this.show = undefined;
@@ -29,6 +29,13 @@ class Tab {
 
     open() {
         setState({ view: this.view.id }, { isStep: true });
+    }
+
+    /** So that the arrow keys work at once. */
+    takeKeys() {
+        hideTooltip();
+        const target = this.root.querySelector("[tabindex='0']");
+        (target instanceof HTMLElement ? target : this.root).focus({ preventScroll: true });
     }
 
     async create() {
@@ -94,12 +101,13 @@ class Shell {
             this.isStale = false;
             applyTheme();
             const { current } = this;
-            if (current?.panel.hidden) hideTooltip();
+            const isNew = current.panel.hidden;
             for (const tab of this.tabs) {
                 tab.panel.hidden = tab !== current;
                 tab.button.setAttribute("aria-selected", String(tab === current));
             }
-            await current?.draw();
+            await current.draw();
+            if (isNew) current.takeKeys();
         }
         this.isDrawing = false;
         document.body.setAttribute("aria-busy", "false");

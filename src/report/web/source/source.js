@@ -60,7 +60,7 @@ export const sourceView = {
                 return { finding, index, button, cards: excerptCards(finding, excerpts) };
             })
             .filter(({ cards }) => cards.some(Boolean));
-        const listing = element("div", { class: "listing" });
+        const listing = element("div", { class: "listing", tabindex: 0 });
         const remark = element("p", { class: "muted" }, "The lines are as they were when this report was written.");
         root.append(
             element("nav", { "aria-label": "Findings" }, ...entries.map(({ button }) => button), remark),

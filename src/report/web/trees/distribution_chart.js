@@ -17,12 +17,14 @@ import { Choice } from "partitur/trees/pane.js";
  * @property {string} mark Goes before a value.
  * @property {Uint8Array} chosen By location.
  * @property {boolean} isKnown
+ * @property {number | undefined} exactMean Known even where the values are not.
  *
  * @typedef {{least: number, mean: number, most: number}} Range
  * @typedef {(x: number, y: number) => {location: number, coordinates?: string} | undefined} Locate
  */
 
 const LARGEST_CELL = 48;
+const MARKER_HEIGHT = 5;
 
 export class DistributionChart {
     /**
@@ -74,12 +76,17 @@ export class DistributionChart {
             mean: values.reduce((sum, value) => sum + value, 0) / values.length,
             most: values.reduce((most, value) => Math.max(most, value), -Infinity),
         };
-        const facts = Object.entries({ Minimum: range.least, Mean: range.mean, Maximum: range.most });
+        const facts = Object.entries({
+            Minimum: this.format(range.least),
+            Mean:
+                series.exactMean === undefined
+                    ? this.format(range.mean)
+                    : formatValue(series.exactMean, series.unit, 4),
+            Maximum: this.format(range.most),
+        });
         fill(
             this.statistics,
-            ...facts.map(([label, value]) =>
-                element("div", {}, element("dt", {}, label), element("dd", {}, this.format(value))),
-            ),
+            ...facts.map(([label, text]) => element("div", {}, element("dt", {}, label), element("dd", {}, text))),
         );
         const shape = this.shape.read();
         this.locate =
@@ -115,7 +122,8 @@ export class DistributionChart {
         const step = width / count;
         const gap = step >= 5 ? Math.max(step * 0.15, step - 2 * LARGEST_CELL, 1) : 0;
         const [bottom, top] = [Math.min(least, 0), Math.max(most, 0) * 1.04];
-        const y = (/** @type {number} */ value) => (height - 1) * (1 - (value - bottom) / (top - bottom || 1));
+        const y = (/** @type {number} */ value) =>
+            (height - MARKER_HEIGHT - 1) * (1 - (value - bottom) / (top - bottom || 1));
         const tallest = Array.from({ length: count }, (_, bar) => {
             const members = order.slice(
                 Math.floor((bar * order.length) / count),
@@ -123,7 +131,15 @@ export class DistributionChart {
             );
             members.sort((a, b) => Math.abs(values[b]) - Math.abs(values[a]));
             const [left, right] = [Math.round(bar * step + gap / 2), Math.round((bar + 1) * step - gap / 2)];
-            context.fillStyle = colour(members.some((location) => chosen[location]) ? "mpi" : "bar");
+            const isChosen = members.some((location) => chosen[location]);
+            context.fillStyle = colour(isChosen ? "mpi" : "bar");
+            if (isChosen)
+                context.fillRect(
+                    Math.min(left, right - 2),
+                    height - MARKER_HEIGHT + 1,
+                    Math.max(right - left, 4),
+                    MARKER_HEIGHT,
+                );
             for (const [location, alpha] of [
                 [members[0], 0.4],
                 [members[members.length - 1], 1],

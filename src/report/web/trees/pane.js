@@ -89,11 +89,12 @@ export class Pane {
 
     /** @param {Content} content */
     show(content) {
+        const hasNewValues = content.caption !== this.content?.caption;
         this.content = content;
         fill(this.caption, content.caption);
         this.caption.title = content.caption;
         this.markMatches();
-        this.list.show(content.tree);
+        this.list.show(content.tree, hasNewValues);
     }
 
     /**

@@ -16,6 +16,8 @@ import { Pane, formatCell, shareOf } from "partitur/trees/pane.js";
 /** At first, levels are expanded as long as they add up to no more rows than this. */
 const MOST_ROWS_AT_FIRST = 70;
 
+const NEARLY_ALL = 0.999;
+
 export class SystemPane {
     /** @param {Profile} profile */
     constructor(profile) {
@@ -73,6 +75,7 @@ export class SystemPane {
         const selected = this.selectedItem();
         const open = pane.expansion(forest, selected, () => this.firstExpansion());
         const mode = pane.mode.read();
+        const isKnown = missing < NEARLY_ALL;
         const mark = isRounded || missing ? "≈ " : "";
         const describe = (/** @type {number} */ item) => {
             const peer = peers[forest.depths[item]];
@@ -80,12 +83,13 @@ export class SystemPane {
             // Only locations have values of their own.
             if (open[item] && forest.childCount(item) > 0) return { name, text: "", share: 0, wholeShare: share };
             const reference = { selection: calls.total, root: metric.rootTotal, peer }[mode];
-            const text = missing > 0.999 ? "?" : mark + formatCell(whole[item], metric.unit, reference, mark ? 3 : 4);
+            const text = !isKnown ? "?" : mark + formatCell(whole[item], metric.unit, reference, mark ? 3 : 4);
             return { name, text, share, wholeShare: share };
         };
         fill(this.warning, missing > 0 && missingText(missing, profile.isSum(metric.metric)));
+        const exactMean = profile.isSum(metric.metric) ? calls.total / values.length : undefined;
         const chosen = forest.markDescendants(forest.marks(selected)).subarray(firstLocation);
-        this.chart.show({ values, unit: metric.unit, mark, chosen, isKnown: missing <= 0.999 });
+        this.chart.show({ values, unit: metric.unit, mark, chosen, isKnown, exactMean });
         pane.show({
             tree: { forest, open, selected, describe },
             caption: `${metric.label} in ${calls.label}`,
@@ -104,6 +108,10 @@ export class SystemPane {
  */
 function missingText(missing, isSum) {
     const part =
-        missing > 0.999 ? "" : !isSum ? "a part of " : `${missing < 0.001 ? "under 0.1%" : formatPercent(missing)} of `;
+        missing >= NEARLY_ALL
+            ? ""
+            : !isSum
+              ? "a part of "
+              : `${missing < 0.001 ? "under 0.1%" : formatPercent(missing)} of `;
     return `The values by location of ${part}this selection were left out to fit the page.`;
 }

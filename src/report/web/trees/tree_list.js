@@ -49,13 +49,17 @@ export class TreeList {
         this.element.addEventListener("click", (event) => this.handleClick(event));
     }
 
-    /** @param {Tree} tree */
-    show(tree) {
+    /**
+     * @param {Tree} tree
+     * @param {boolean} hasNewValues They may have moved the selection out of sight.
+     */
+    show(tree, hasNewValues) {
         const hasMoved = tree.selected !== this.tree?.selected || tree.forest !== this.tree.forest;
         this.tree = tree;
         this.items = listItems(tree);
         this.space.style.height = `${this.items.length * ROW_HEIGHT}px`;
-        if (hasMoved && tree.selected !== NONE) this.scrollTo(this.items.indexOf(tree.selected));
+        if ((hasMoved || (hasNewValues && tree.order)) && tree.selected !== NONE)
+            this.scrollTo(this.items.indexOf(tree.selected));
         this.drawRows();
     }
 
