@@ -91,6 +91,8 @@ def test_a_finding_links_to_its_place_in_each_view(browser, measured):
     assert Reference(folder / "trace.cubex").total("mpi_barrier_wait") == shown(selected(browser, "system").text)
     follow("Flame graph")
     assert browser.texts("#flame .status strong") == ["MPI_Barrier"]
+    follow("Worst case in the timeline")
+    assert (open_view(browser), browser.state()["finding"]) == ("Timeline", "0")
     follow("Source")
     assert browser.texts(".excerpt mark")[0] == "        MPI_Barrier(MPI_COMM_WORLD);"
     assert r"        usleep(rank == 1 ? 60000 : 1000); /* </script> <b>caf\xe9 */" in browser.texts(".excerpt pre > *")

@@ -63,35 +63,29 @@ json_t *describe_system(const struct profile *profile)
                      "topologies", topologies);
 }
 
-/* The name of a colour in web/shell/theme.css. */
-static const char *kind_of(const struct region *region)
+/* The name of a colour in web/shell/theme.css, as the metrics divide the time. */
+static const char *kind_of(const struct region *region, uint64_t classes)
 {
-    if (is_io_call(region))
+    if (classes & (CLASS_BIT(IN_POSIX_IO) | CLASS_BIT(IN_MPI_INDIVIDUAL_IO) | CLASS_BIT(IN_MPI_COLLECTIVE_IO)))
         return "io";
-    switch (region->paradigm) {
-    case PARADIGM_MPI:
-    case PARADIGM_SHMEM:
+    if (region->role == ROLE_ARTIFICIAL)
+        return "other";
+    if (classes & CLASS_BIT(IN_COMPUTATION))
+        return "computation";
+    if (classes & (CLASS_BIT(IN_MPI) | CLASS_BIT(IN_SHMEM)))
         return "mpi";
-    case PARADIGM_OPENMP:
-    case PARADIGM_PTHREAD:
+    if (classes & (CLASS_BIT(IN_OMP) | CLASS_BIT(IN_PTHREAD)))
         return "threads";
-    case PARADIGM_CUDA:
-    case PARADIGM_HIP:
-    case PARADIGM_OPENCL:
-    case PARADIGM_OPENACC:
-        return "device";
-    default:
-        return region->role == ROLE_ARTIFICIAL ? "other" : "computation";
-    }
+    return classes & CLASS_BIT(IN_OVERHEAD) ? "other" : "device";
 }
 
-static json_t *describe_region(const struct region *region)
+static json_t *describe_region(const struct region *region, uint64_t classes)
 {
     char *short_name = short_region_name(region);
     bool is_shortened = strlen(short_name) + strlen("()") < strlen(region->name);
     json_t *result =
         json_pack("{s:s, s:s, s:s?, s:i, s:s}", "name", is_shortened ? short_name : region->name, "fullName",
-                  region->name, "file", region->file, "line", region->begin_line, "kind", kind_of(region));
+                  region->name, "file", region->file, "line", region->begin_line, "kind", kind_of(region, classes));
     free(short_name);
     return result;
 }
@@ -116,6 +110,7 @@ static json_t *describe_parameters(const struct profile *profile, const struct o
 json_t *describe_program(const struct profile *profile, const struct outline *outline, uint32_t *region_of_node)
 {
     json_t *regions = json_array(), *task_roots = json_array();
+    uint64_t *classes = classify_regions(profile, true);
     uint32_t *positions = allocate(arrlenu(profile->definitions.regions), sizeof *positions); /* counted from 1 */
     for (size_t node = 0; node < arrlenu(outline->nodes); node++) {
         uint32_t path = outline->nodes[node].path;
@@ -124,7 +119,7 @@ json_t *describe_program(const struct profile *profile, const struct outline *ou
             continue;
         uint32_t region = profile->tree.paths[path].region;
         if (!positions[region]) {
-            json_array_append_new(regions, describe_region(&profile->definitions.regions[region]));
+            json_array_append_new(regions, describe_region(&profile->definitions.regions[region], classes[region]));
             positions[region] = (uint32_t)json_array_size(regions);
         }
         region_of_node[node] = positions[region] - 1;
@@ -132,6 +127,7 @@ json_t *describe_program(const struct profile *profile, const struct outline *ou
             json_array_append_new(task_roots, json_integer((json_int_t)node));
     }
     free(positions);
+    free(classes);
     return json_pack("{s:o, s:o, s:o}", "regions", regions, "taskRoots", task_roots, "parameters",
                      describe_parameters(profile, outline));
 }

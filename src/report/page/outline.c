@@ -91,11 +91,11 @@ static uint32_t add_node(struct outline *outline, uint32_t parent, uint32_t path
     return (uint32_t)arrlenu(outline->nodes) - 1;
 }
 
-static void add_member(struct outline *outline, uint32_t node, uint32_t path)
+static void add_member(struct outline *outline, struct outline_node *node, uint32_t path)
 {
-    outline->next_member[path] = outline->nodes[node].first_member;
-    outline->nodes[node].first_member = path;
-    outline->nodes[node].member_count++;
+    outline->next_member[path] = node->first_member;
+    node->first_member = path;
+    node->member_count++;
 }
 
 struct outline outline_create(struct values *values, const bool *is_in_focus, const bool *is_named)
@@ -123,8 +123,8 @@ struct outline outline_create(struct values *values, const bool *is_in_focus, co
             nodes[path] = caller == NO_ID ? merged_roots : nodes[caller] + (fates[caller] == KEPT);
             outline.merged_count++;
         }
-        if (is_in_focus[path])
-            add_member(&outline, nodes[path], path);
+        if (is_in_focus[path] && outline.nodes)
+            add_member(&outline, &outline.nodes[nodes[path]], path);
     }
     free(nodes);
     free(has_merged_callees);

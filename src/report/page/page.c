@@ -14,8 +14,8 @@ bool page_write(const struct report *report, const char *path, struct error *err
     char *title = printable_copy(report->title);
     document_add_json(&document, "page", json_pack("{s:s}", "title", title));
     free(title);
-    if (report->diagnosis)
-        document_add_json(&document, "diagnosis", json_incref(report->diagnosis));
+
+    document_add_json(&document, "diagnosis", json_incref(report->diagnosis));
     add_excerpts(&document, report);
     add_timeline_blocks(&document, report);
     if (!add_trees(&document, report, error)) {

@@ -26,8 +26,8 @@ const KINDS = {
     computation: "Computation",
     mpi: "MPI",
     threads: "Threading",
-    io: "I/O",
-    device: "Device",
+    io: "File I/O",
+    device: "Device calls",
     other: "Other",
 };
 

@@ -53,19 +53,11 @@ function siteTable(finding, index, excerpts) {
  */
 function links(finding, index, excerpts) {
     const { episode, sites } = finding;
-    const margin = episode ? (episode.to - episode.from) / 2 : 0;
+
     const targets = {
         Trees: sites[0] && linkToSite("trees", sites[0]),
         "Flame graph": sites[0] && linkToSite("flame", sites[0]),
-        "Worst case in the timeline":
-            episode &&
-            hasView("timeline") &&
-            linkTo("timeline", {
-                from: Math.max(episode.from - margin, 0),
-                to: episode.to + margin,
-                location: episode.location,
-                finding: index,
-            }),
+        "Worst case in the timeline": episode && hasView("timeline") && linkTo("timeline", { finding: index }),
         Source: sitesOf(finding).some(({ site }) => excerptOf(excerpts, site)) && linkTo("source", { finding: index }),
     };
     return element(
