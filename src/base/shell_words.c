@@ -13,14 +13,19 @@ void print_quoted(FILE *stream, const char *word)
     fputc('\'', stream);
 }
 
-void print_command(FILE *stream, char *const *words)
+void print_word(FILE *stream, const char *word)
 {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789%+,-./:=@_";
+    if (*word && !word[strspn(word, plain)])
+        fputs(word, stream);
+    else
+        print_quoted(stream, word);
+}
+
+void print_command(FILE *stream, char *const *words)
+{
     for (; *words; words++) {
-        if (**words && !(*words)[strspn(*words, plain)])
-            fputs(*words, stream);
-        else
-            print_quoted(stream, *words);
+        print_word(stream, *words);
         fputc(words[1] ? ' ' : '\n', stream);
     }
     fflush(stream);

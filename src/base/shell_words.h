@@ -6,5 +6,8 @@
 /* Always in single quotes. */
 void print_quoted(FILE *stream, const char *word);
 
-/* One line, with quotes only where they are needed. The list ends with NULL. */
+/* With quotes only if they are needed. */
+void print_word(FILE *stream, const char *word);
+
+/* One line of such words. The list ends with NULL. */
 void print_command(FILE *stream, char *const *words);

@@ -4,6 +4,8 @@
 
 #include "base/containers.h"
 
+enum { MOST_NOTES = 64 };
+
 static const struct metric measured_metrics[MEASURED_METRIC_COUNT] = {
     {"visits", "Visits", "occ", "Number of visits", VALUE_UINT64},
     {"time", "Time", "sec", "Time spent on the call path", VALUE_DOUBLE, .includes_callees = true},
@@ -55,6 +57,57 @@ uint32_t intern_custom_metric(struct experiment *experiment, struct custom_metri
     id_map_put(&experiment->custom_metric_ids, name, id);
     arrput(experiment->custom_metrics, custom);
     return id;
+}
+
+const char *experiment_find_note(const struct experiment *experiment, const char *key)
+{
+    for_each (note, experiment->notes)
+        if (strcmp(note->key, key) == 0)
+            return note->value;
+    return NULL;
+}
+
+void experiment_add_note(struct experiment *experiment, struct attribute note)
+{
+    struct string_pool *strings = &experiment->profile.definitions.strings;
+    if (arrlenu(experiment->notes) < MOST_NOTES && !experiment_find_note(experiment, note.key))
+        arrput(experiment->notes,
+               ((struct attribute){string_pool_add(strings, note.key), string_pool_add(strings, note.value)}));
+}
+
+/* Numbers the keys in the order in which they come. */
+static uint32_t number_of(struct id_map *map, uint64_t key)
+{
+    if (id_map_get(map, key) == NO_ID)
+        id_map_put(map, key, (uint32_t)map->count);
+    return id_map_get(map, key);
+}
+
+void experiment_add_line_time(struct experiment *experiment, struct line_time share)
+{
+    struct string_pool *strings = &experiment->profile.definitions.strings;
+    uint32_t line = number_of(&experiment->line_ids,
+                              pair_key(string_pool_id(strings, share.place.file), (uint32_t)share.place.line));
+    uint32_t index = number_of(&experiment->line_time_ids, pair_key(share.path, line));
+    share.place.file = string_pool_add(strings, share.place.file);
+    if (index == arrlenu(experiment->line_times))
+        arrput(experiment->line_times, share);
+    else
+        experiment->line_times[index].time += share.time;
+}
+
+void experiment_choose_lines(struct experiment *experiment, const uint32_t *path_ids)
+{
+    size_t path_count = arrlenu(experiment->profile.tree.paths);
+    uint64_t *longest = allocate(path_count, sizeof *longest);
+    for_each (share, experiment->line_times) {
+        uint32_t path = path_ids[share->path];
+        if (path < path_count && share->time > longest[path]) {
+            longest[path] = share->time;
+            profile_set_path_line(&experiment->profile, path, share->place);
+        }
+    }
+    free(longest);
 }
 
 uint32_t intern_variant(struct experiment *experiment, uint32_t region, const char *parameters)
@@ -159,6 +212,10 @@ void experiment_free(struct experiment *experiment)
     arrfree(experiment->variants);
     id_map_free(&experiment->custom_metric_ids);
     id_map_free(&experiment->variant_ids);
+    arrfree(experiment->notes);
+    arrfree(experiment->line_times);
+    id_map_free(&experiment->line_ids);
+    id_map_free(&experiment->line_time_ids);
 }
 
 void id_mapping_chain(struct id_mapping *first, const struct id_mapping *second)

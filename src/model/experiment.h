@@ -45,6 +45,13 @@ struct variant {
 
 #define VARIANT_BIT (1U << 31)
 
+/* The ticks that a call path has spent on one source line. */
+struct line_time {
+    uint32_t path;
+    struct path_line place;
+    uint64_t time;
+};
+
 /* Times are ticks of rank 0's clock. */
 struct run_summary {
     uint64_t ticks_per_second, first_time, last_time;
@@ -67,7 +74,9 @@ struct experiment {
     struct custom_value *custom_values;   /* likewise */
     struct custom_metric *custom_metrics; /* growable array */
     struct variant *variants;             /* growable array */
-    struct id_map custom_metric_ids, variant_ids;
+    struct attribute *notes;              /* growable array: what the first process to say so said of the run */
+    struct line_time *line_times;         /* growable array, summed over locations */
+    struct id_map custom_metric_ids, variant_ids, line_ids, line_time_ids;
 };
 
 /* Ids of the same things in two experiments, as growable arrays indexed by the first's. */
@@ -93,6 +102,16 @@ void run_summary_merge(struct run_summary *summary, const struct run_summary *ot
 uint64_t traced_ticks(const struct run_summary *summary);
 
 uint32_t intern_custom_metric(struct experiment *experiment, struct custom_metric custom);
+
+/* Both copy their texts. A note does not replace an earlier one. */
+void experiment_add_note(struct experiment *experiment, struct attribute note);
+void experiment_add_line_time(struct experiment *experiment, struct line_time share);
+
+/* NULL if there is none. */
+const char *experiment_find_note(const struct experiment *experiment, const char *key);
+
+/* Gives each path of the profile the line that has most of its time. `path_ids` lead to the profile's paths. */
+void experiment_choose_lines(struct experiment *experiment, const uint32_t *path_ids);
 
 /* With VARIANT_BIT set, unless there are no parameters. */
 uint32_t intern_variant(struct experiment *experiment, uint32_t region, const char *parameters);

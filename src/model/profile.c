@@ -38,6 +38,19 @@ const char *profile_find_attribute(const struct profile *profile, const char *ke
     return NULL;
 }
 
+void profile_set_path_line(struct profile *profile, uint32_t path, struct path_line line)
+{
+    while (arrlenu(profile->path_lines) <= path)
+        arrput(profile->path_lines, ((struct path_line){""}));
+    profile->path_lines[path] =
+        (struct path_line){string_pool_add(&profile->definitions.strings, line.file), line.line};
+}
+
+struct path_line profile_path_line(const struct profile *profile, uint32_t path)
+{
+    return path < arrlenu(profile->path_lines) ? profile->path_lines[path] : (struct path_line){""};
+}
+
 void profile_free(struct profile *profile)
 {
     definitions_free(&profile->definitions);
@@ -45,6 +58,7 @@ void profile_free(struct profile *profile)
     arrfree(profile->metrics);
     arrfree(profile->attributes);
     arrfree(profile->parameters);
+    arrfree(profile->path_lines);
     for_each (topology, profile->topologies) {
         arrfree(topology->dimensions);
         arrfree(topology->points);

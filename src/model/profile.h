@@ -36,6 +36,12 @@ struct parameter {
     const char *key, *value;
 };
 
+/* Where most of a call path's own time was: the line of the call, or for a sampled function its hottest line. */
+struct path_line {
+    const char *file;
+    int32_t line; /* 0 when unknown */
+};
+
 /* A Cartesian grid of locations. */
 struct topology {
     const char *name;
@@ -62,6 +68,7 @@ struct profile {
     struct metric *metrics;            /* growable array, parents first */
     struct attribute *attributes;      /* growable array */
     struct parameter *parameters;      /* growable array, ordered by path */
+    struct path_line *path_lines;      /* growable array by path; may end before the last */
     struct topology *topologies;       /* growable array */
     struct region_words *region_words; /* growable array by region; empty unless read from a file */
     uint32_t *creators;                /* likewise, by process: the one that an accelerator works for, else itself */
@@ -82,9 +89,12 @@ static inline double value_as_real(union value value, enum value_type type)
     return type == VALUE_UINT64 ? (double)value.count : type == VALUE_INT64 ? (double)value.signed_count : value.real;
 }
 
-/* Both copy their texts. */
+/* These copy their texts. */
 uint32_t profile_add_metric(struct profile *profile, struct metric metric);
 void profile_add_attribute(struct profile *profile, const char *key, const char *value);
+void profile_set_path_line(struct profile *profile, uint32_t path, struct path_line line);
+
+struct path_line profile_path_line(const struct profile *profile, uint32_t path);
 
 /* NO_ID and NULL when there is none. */
 uint32_t profile_find_metric(const struct profile *profile, const char *unique_name);

@@ -3,13 +3,15 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "base/memory.h"
+#include "base/containers.h"
 #include "model/dropping.h"
 
-enum { MICROSECONDS_PER_SECOND = 1000000 };
+enum { MICROSECONDS_PER_SECOND = 1000000, LISTED_HOSTS = 16 };
 
-const char *const run_note_keys[RUN_NOTE_COUNT] = {PARTIAL_ATTRIBUTE, OVERHEAD_ATTRIBUTE, DROPPED_ATTRIBUTE,
-                                                   COVERS_ATTRIBUTE};
+const char *const run_note_keys[RUN_NOTE_COUNT] = {
+    PARTIAL_ATTRIBUTE,        OVERHEAD_ATTRIBUTE,      DROPPED_ATTRIBUTE,       COVERS_ATTRIBUTE,
+    SAMPLING_ATTRIBUTE,       RUN_ATTRIBUTE "Command", RUN_ATTRIBUTE "Hosts",   RUN_ATTRIBUTE "MPI",
+    RUN_ATTRIBUTE "Compiler", RUN_ATTRIBUTE "Threads", RUN_ATTRIBUTE "Settings"};
 
 struct seconds_text {
     char text[32];
@@ -23,6 +25,48 @@ static struct seconds_text in_seconds(uint64_t ticks, const struct run_summary *
     snprintf(result.text, sizeof result.text, "%" PRIu64 ".%06u", ticks / rate,
              (unsigned)((unsigned __int128)(ticks % rate) * MICROSECONDS_PER_SECOND / rate));
     return result;
+}
+
+static char *list_hosts(const struct definitions *definitions)
+{
+    char *list = copy_text("");
+    unsigned count = 0;
+    for_each (node, definitions->system_nodes) {
+        if (node->parent == NO_ID || ++count > LISTED_HOSTS)
+            continue;
+        char *longer = format_text("%s%s%s", list, count > 1 ? ", " : "", node->name);
+        free(list);
+        list = longer;
+    }
+    char *text = count > LISTED_HOSTS ? format_text("%s and %u more", list, count - LISTED_HOSTS) : copy_text(list);
+    free(list);
+    return text;
+}
+
+static char *count_threads(const struct definitions *definitions)
+{
+    size_t process_count = arrlenu(definitions->processes);
+    uint32_t *counts = allocate(process_count, sizeof *counts), fewest = UINT32_MAX, most = 0;
+    for_each (location, definitions->locations)
+        counts[location->process] += location->type == LOCATION_THREAD;
+    for (size_t i = 0; i < process_count; i++) {
+        fewest = counts[i] < fewest ? counts[i] : fewest;
+        most = counts[i] > most ? counts[i] : most;
+    }
+    free(counts);
+    if (process_count <= 1)
+        return format_text("%u", most);
+    return fewest == most ? format_text("%u on each of %zu ranks", most, process_count)
+                          : format_text("%u to %u on each of %zu ranks", fewest, most, process_count);
+}
+
+/* What a process has said itself. */
+static char *stated(const struct experiment *experiment, enum run_note note)
+{
+    const char *text = experiment_find_note(experiment, run_note_keys[note]);
+    if (!text || !*text)
+        text = note == NOTE_MPI || note == NOTE_SETTINGS ? "none" : note == NOTE_COMPILER ? "unknown" : NULL;
+    return text ? copy_text(text) : NULL;
 }
 
 char *run_note_text(const struct experiment *experiment, enum run_note note, bool is_for_trace)
@@ -41,9 +85,15 @@ char *run_note_text(const struct experiment *experiment, enum run_note note, boo
         uint32_t count = count_dropped_functions(&experiment->profile.definitions);
         return count ? format_text("%u", count) : NULL;
     }
-    default:
+    case NOTE_COVERS:
         return covered < total
                    ? format_text("0 %s %s", in_seconds(covered, summary).text, in_seconds(total, summary).text)
                    : NULL;
+    case NOTE_HOSTS:
+        return list_hosts(&experiment->profile.definitions);
+    case NOTE_THREADS:
+        return count_threads(&experiment->profile.definitions);
+    default:
+        return stated(experiment, note);
     }
 }

@@ -8,8 +8,24 @@
 #define OVERHEAD_ATTRIBUTE "Partitur::Overhead" /* an estimate, in seconds summed over locations */
 #define DROPPED_ATTRIBUTE "Partitur::Dropped"   /* how many functions the budget has dropped, if any */
 #define COVERS_ATTRIBUTE "Partitur::Covers"     /* "FROM TO TOTAL" in seconds, if the trace has met its limit */
+#define SAMPLING_ATTRIBUTE "Partitur::Sampling" /* the period in seconds, if the times of functions come from samples \
+                                                 */
+#define RUN_ATTRIBUTE "Partitur::Run::"         /* begins those that say how the run was made, in words */
 
-enum run_note { NOTE_PARTIAL, NOTE_OVERHEAD, NOTE_DROPPED, NOTE_COVERS, RUN_NOTE_COUNT };
+enum run_note {
+    NOTE_PARTIAL,
+    NOTE_OVERHEAD,
+    NOTE_DROPPED,
+    NOTE_COVERS,
+    NOTE_SAMPLING,
+    NOTE_COMMAND,
+    NOTE_HOSTS,
+    NOTE_MPI,
+    NOTE_COMPILER,
+    NOTE_THREADS,
+    NOTE_SETTINGS,
+    RUN_NOTE_COUNT,
+};
 
 extern const char *const run_note_keys[RUN_NOTE_COUNT];
 

@@ -245,3 +245,20 @@ void settings_write(const struct settings *settings, FILE *stream)
         }
     }
 }
+
+char *settings_that_differ(void)
+{
+    char *text;
+    size_t size;
+    FILE *stream = open_memstream(&text, &size);
+    if (!stream)
+        return copy_text("");
+    for (const struct setting *setting = setting_table; setting->name; setting++) {
+        if (setting->effect != SETTING_WORKS || !asks_for_more_than_default(setting, text_of(setting)))
+            continue;
+        fprintf(stream, "%s%s=", ftell(stream) > 0 ? " " : "", setting->name);
+        print_word(stream, text_of(setting));
+    }
+    fclose(stream);
+    return text;
+}

@@ -67,3 +67,6 @@ bool settings_read(struct settings *settings, bool warn, struct error *error);
 
 /* One NAME=value line for each setting that has an effect, as in scorep.cfg. */
 void settings_write(const struct settings *settings, FILE *stream);
+
+/* The variables that are set to something else than their default, as a shell's NAME=value words. To be freed. */
+char *settings_that_differ(void);

@@ -6,6 +6,7 @@
 
 #include "base/containers.h"
 #include "base/id_map.h"
+#include "base/patterns.h"
 #include "symbols/debug_file.h"
 #include "symbols/debug_info.h"
 #include "symbols/names.h"
@@ -222,6 +223,9 @@ struct source_frame *binary_find_frames(struct binary *binary, uint64_t address)
         const char *symbol = call->callee.linkage_name ? call->callee.linkage_name : call->callee.name;
         if (!symbol)
             continue;
+        /* A lambda has no other name. */
+        if (strcmp(symbol, "operator()") == 0 && call->callee.begin.file)
+            symbol = keep(binary, format_text("{lambda at line %d}", call->callee.begin.line));
         frame = (struct source_frame){{.is_generated = is_generated_name(symbol)}};
         describe(binary, symbol, &call->callee, &frame.function);
         /* A thunk or Fortran's `main` has taken that name already. */
@@ -294,6 +298,18 @@ const char *binary_section_at(struct binary *binary, uint64_t address)
         if (header.sh_flags & SHF_ALLOC && address - header.sh_addr < header.sh_size)
             return elf_strptr(binary->elf, names, header.sh_name) ?: "";
     return "";
+}
+
+const char *binary_compiler(struct binary *binary)
+{
+    const char *compiler = debug_info_first_producer(binary->elf, &binary->strings);
+    size_t size = 0;
+    const char *comments = compiler ? NULL : binary_section(binary, ".comment", &size);
+    /* GCC's own start-up files are in every program. */
+    for (const char *at = comments; size && !comments[size - 1] && at < comments + size; at += strlen(at) + 1)
+        if (*at && !MATCHES(at, "Linker:*", "mold *") && (!compiler || MATCHES(compiler, "GCC:*")))
+            compiler = at;
+    return compiler;
 }
 
 const char *binary_soname(struct binary *binary)

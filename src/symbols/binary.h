@@ -74,5 +74,8 @@ const void *binary_section(struct binary *binary, const char *name, size_t *size
 /* The name of the section that is loaded at the address; empty if there is none. */
 const char *binary_section_at(struct binary *binary, uint64_t address);
 
+/* With its options, where the debug information has them. NULL if the file does not say. */
+const char *binary_compiler(struct binary *binary);
+
 /* NULL unless it is a shared library with one. */
 const char *binary_soname(struct binary *binary);

@@ -94,6 +94,18 @@ static const char *text_attribute(Dwarf_Die *die, unsigned name)
     return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
 }
 
+const char *debug_info_first_producer(Elf *elf, struct string_pool *strings)
+{
+    Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+    Dwarf_CU *unit;
+    Dwarf_Die die;
+    bool has_unit = dwarf && dwarf_get_units(dwarf, NULL, &unit, NULL, NULL, &die, NULL) == 0;
+    const char *producer = has_unit ? text_attribute(&die, DW_AT_producer) : NULL;
+    producer = producer ? string_pool_add(strings, producer) : NULL;
+    dwarf_end(dwarf);
+    return producer;
+}
+
 static Dwarf_Word number_attribute(Dwarf_Die *die, unsigned name)
 {
     Dwarf_Attribute attribute;

@@ -25,6 +25,9 @@ struct inlined_call {
 struct debug_info *debug_info_open(Elf *elf, struct string_pool *strings);
 void debug_info_close(struct debug_info *info);
 
+/* The compiler of the first unit, kept in `strings`; or NULL. */
+const char *debug_info_first_producer(Elf *elf, struct string_pool *strings);
+
 /* Describes the function that occupies [begin, end). */
 bool debug_info_find_subprogram(struct debug_info *info, uint64_t begin, uint64_t end, struct subprogram *subprogram);
 

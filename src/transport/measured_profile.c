@@ -70,8 +70,10 @@ bool write_measured_profile(const struct transport *transport, const char *path,
 {
     struct value_index index = index_values(experiment, own_locations, global_ids);
     experiment_complete_profile(experiment);
-    if (transport->rank == 0)
+    if (transport->rank == 0) {
         add_topologies(&experiment->profile);
+        experiment_choose_lines(experiment, global_ids->ids[ID_PATH]);
+    }
     profile_add_attribute(&experiment->profile, "Creator", "Partitur " PARTITUR_VERSION);
     for (enum run_note note = 0; note < RUN_NOTE_COUNT; note++) {
         char *text = run_note_text(experiment, note, false);

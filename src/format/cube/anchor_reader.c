@@ -118,7 +118,11 @@ static struct open_element start_cnode(struct reader *reader, struct open_elemen
     reader->open_paths++;
     /* Not call_tree_add: its index is dear, and nothing looks up the paths of a file. */
     arrput(reader->profile->tree.paths, ((struct call_path){id_if(outer, CNODE), region}));
-    return (struct open_element){CNODE, (uint32_t)arrlenu(reader->profile->tree.paths) - 1};
+    uint32_t path = (uint32_t)arrlenu(reader->profile->tree.paths) - 1;
+    struct path_line place = {attribute(attributes, "mod"), line_of(attributes, "line")};
+    if (place.line > 0 && *place.file)
+        profile_set_path_line(reader->profile, path, (struct path_line){keep(reader, place.file), place.line});
+    return (struct open_element){CNODE, path};
 }
 
 /* The second names are Cube 3's. */

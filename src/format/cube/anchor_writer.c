@@ -170,7 +170,11 @@ static void write_program(const struct profile *profile, FILE *stream)
     uint32_t *order = depth_first_order(FOREST_OF(paths)), open = NO_ID;
     for (uint32_t id = 0; id < arrlenu(paths); open = order[id++]) {
         close_elements(FOREST_OF(paths), open, paths[order[id]].parent, "</cnode>\n", stream);
-        put(stream, "<cnode id=\"%u\" calleeId=\"%u\">\n", id, paths[order[id]].region);
+        struct path_line place = profile_path_line(profile, order[id]);
+        put(stream, "<cnode id=\"%u\"", id);
+        if (place.line > 0)
+            put(stream, " line=\"%u\" mod=\"%s\"", (uint32_t)place.line, place.file);
+        put(stream, " calleeId=\"%u\">\n", paths[order[id]].region);
         write_parameters(profile->parameters, order[id], stream);
     }
     close_elements(FOREST_OF(paths), open, NO_ID, "</cnode>\n", stream);

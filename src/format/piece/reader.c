@@ -298,6 +298,23 @@ static void take_custom_value(struct merge *merge)
     }
 }
 
+static void take_note(struct merge *merge)
+{
+    struct attribute note = {take_text(&merge->in)};
+    note.value = take_text(&merge->in);
+    experiment_add_note(merge->experiment, note);
+}
+
+static void take_line_time(struct merge *merge)
+{
+    struct line_time share = {take_required(merge, merge->mapping->ids[ID_PATH])};
+    share.place.line = (int32_t)take_number(&merge->in);
+    share.time = take_number(&merge->in);
+    share.place.file = take_text(&merge->in);
+    if (!merge->in.failed)
+        experiment_add_line_time(merge->experiment, share);
+}
+
 static void take_string(struct merge *merge)
 {
     map_next(merge, ID_STRING, string_pool_id(&merge->experiment->event_strings, take_text(&merge->in)));
@@ -320,6 +337,8 @@ static void (*const take_record[])(struct merge *) = {
     [PIECE_CUSTOM_VALUE] = take_custom_value,
     [PIECE_COSTS] = take_costs,
     [PIECE_DROPPED] = take_dropped,
+    [PIECE_NOTE] = take_note,
+    [PIECE_LINE_TIME] = take_line_time,
 };
 
 /* The piece is longer than its magic text. */

@@ -33,4 +33,6 @@ enum piece_tag {
     PIECE_COSTS,
     /* Marks the region before it. */
     PIECE_DROPPED,
+    PIECE_NOTE,
+    PIECE_LINE_TIME,
 };

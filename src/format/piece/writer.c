@@ -141,6 +141,19 @@ void piece_put_values(struct byte_writer *piece, uint32_t location, bool parent_
     put_numbers(piece, values->volumes, volume_count);
 }
 
+void piece_put_note(struct byte_writer *piece, struct attribute note)
+{
+    put_number(piece, PIECE_NOTE);
+    put_text(piece, note.key);
+    put_text(piece, note.value);
+}
+
+void piece_put_line_time(struct byte_writer *piece, const struct line_time *share)
+{
+    PUT_NUMBERS(piece, PIECE_LINE_TIME, reference(share->path), (uint32_t)share->place.line, share->time);
+    put_text(piece, share->place.file);
+}
+
 void piece_put_definitions(struct byte_writer *piece, const struct experiment *experiment)
 {
     const struct definitions *definitions = &experiment->profile.definitions;
@@ -163,5 +176,9 @@ void piece_put_definitions(struct byte_writer *piece, const struct experiment *e
         struct variant variant = variant_of(experiment, path->region);
         piece_put_path(piece, (struct call_path){path->parent, variant.region}, variant.parameters, 0);
     }
+    for_each (share, experiment->line_times)
+        piece_put_line_time(piece, share);
+    for_each (note, experiment->notes)
+        piece_put_note(piece, *note);
     piece_end(piece);
 }

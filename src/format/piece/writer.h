@@ -39,5 +39,8 @@ void piece_put_values(struct byte_writer *piece, uint32_t location, bool parent_
 /* For the path and location whose values were put last. */
 void piece_put_custom_value(struct byte_writer *piece, uint32_t metric, union value value);
 
+void piece_put_note(struct byte_writer *piece, struct attribute note);
+void piece_put_line_time(struct byte_writer *piece, const struct line_time *share);
+
 /* A whole piece with everything but the values. */
 void piece_put_definitions(struct byte_writer *piece, const struct experiment *experiment);

@@ -4,8 +4,7 @@ enum { BUCKET_BITS = 10 };
 
 struct chain all_line_shares;
 
-void add_time_to_line(struct recorder *recorder, const struct node *node, const struct source_place *place,
-                      uint64_t time)
+void add_time_to_line(struct recorder *recorder, const struct node *node, const struct path_line *place, uint64_t time)
 {
     if (unlikely(!recorder->line_shares) &&
         !(recorder->line_shares = arena_allocate(&recorder->arena, sizeof(struct line_share *) << BUCKET_BITS)))

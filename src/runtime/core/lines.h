@@ -3,15 +3,9 @@
 
 #include "runtime/core/recorder.h"
 
-/* Lasts as long as the process, and there is one for each line. */
-struct source_place {
-    const char *file;
-    int32_t line;
-};
-
 struct line_share {
     const struct node *node;
-    const struct source_place *place;
+    const struct path_line *place; /* lasts as long as the process, and there is one for each line */
     uint64_t time;
     struct line_share *next_in_bucket;
     struct link link;
@@ -20,5 +14,4 @@ struct line_share {
 extern struct chain all_line_shares;
 
 /* With the node's recorder acquired. Async-signal-safe. */
-void add_time_to_line(struct recorder *recorder, const struct node *node, const struct source_place *place,
-                      uint64_t time);
+void add_time_to_line(struct recorder *recorder, const struct node *node, const struct path_line *place, uint64_t time);

@@ -18,6 +18,7 @@
 #include "runtime/core/neighbours.h"
 #include "runtime/core/preloading.h"
 #include "runtime/core/process.h"
+#include "runtime/core/provenance.h"
 #include "runtime/core/results.h"
 #include "runtime/core/signals.h"
 #include "runtime/core/snapshot.h"
@@ -94,6 +95,7 @@ static bool begin_recording(int argc, char **argv)
         return true;
     if (outputs.trace)
         limit_trace();
+    note_provenance(argc, argv);
     checkpoints_start();
     signals_start();
     if (&expects_mpi || process.settings.checkpoint_seconds != 0 || process.settings.budget_percent > 0)

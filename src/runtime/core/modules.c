@@ -5,8 +5,11 @@
 #include <sys/auxv.h>
 
 #include "base/containers.h"
+#include "runtime/core/machine.h"
+#include "runtime/core/process.h"
 #include "runtime/core/recorder.h"
 #include "runtime/core/shelter.h"
+#include "symbols/tail_calls.h"
 
 enum { LONGEST_CALL_INSTRUCTION = 6 };
 
@@ -70,7 +73,7 @@ static struct module *add_module(struct module located)
     return module;
 }
 
-static struct module *known_module_at(uintptr_t address)
+struct module *known_module_at(uintptr_t address)
 {
     for_each (module, modules)
         if (address >= (*module)->begin && address < (*module)->end)
@@ -91,10 +94,26 @@ struct module *lock_module_at(uintptr_t address)
     return module || !located.path ? module : add_module(located);
 }
 
+/* In a program that was built as usual, a call may have gone to a function that jumped on to the library. */
+static bool find_tail_call_place(const struct module *module, uintptr_t return_address, struct code_place *place)
+{
+    struct source_frame *frames = NULL;
+    if (process.settings.unwinding && call_form_before(return_address) == CALL_RELATIVE)
+        find_tail_called_frames(module->binary, relative_target(return_address) - module->bias, module->binary,
+                                UINT64_MAX, &frames);
+    bool is_found = frames && arrlast(frames).line.line > 0;
+    if (is_found)
+        *place = (struct code_place){arrlast(frames).line, arrlast(frames).line.line, true};
+    arrfree(frames);
+    return is_found;
+}
+
 bool find_code_place(struct module *module, uintptr_t address, bool is_return_address, struct code_place *place)
 {
     if (!module || !module->binary)
         return false;
+    if (is_return_address && find_tail_call_place(module, address, place))
+        return true;
     uint64_t offset = address - module->bias;
     struct function function = {0};
     if (!binary_find_line(module->binary, offset - is_return_address, &place->line))
@@ -154,4 +173,23 @@ void note_loaded_module(uintptr_t address)
     if (located.path)
         note_instrumented_span(add_module(located));
     unlock_process();
+}
+
+void forget_unloaded_modules(void)
+{
+    for (size_t index = 0;;) {
+        lock_process();
+        const struct module *module = index < arrlenu(modules) ? modules[index] : NULL;
+        uintptr_t begin = module ? module->begin : 0;
+        unlock_process();
+        if (!module)
+            return;
+        bool is_gone = locate(begin).begin != begin;
+        lock_process();
+        if (is_gone && index < arrlenu(modules) && modules[index] == module)
+            remove_module(index);
+        else
+            index++;
+        unlock_process();
+    }
 }

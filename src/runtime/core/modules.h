@@ -20,6 +20,9 @@ struct module {
 /* Takes lock_process, and returns the module that holds the address, or NULL. */
 struct module *lock_module_at(uintptr_t address) RUNTIME_API(lock_module_at);
 
+/* With the lock held: among those that lock_module_at has found before. */
+struct module *known_module_at(uintptr_t address);
+
 /* What the debug information says about code. `last_line` is that of the function. */
 struct code_place {
     struct source_line line;
@@ -36,3 +39,6 @@ bool is_instrumented_code(uintptr_t address) RUNTIME_API(is_instrumented_code);
 
 /* For a module that has just been loaded, perhaps where another was. Opens its file while that is still the same. */
 void note_loaded_module(uintptr_t address);
+
+/* After dlclose. */
+void forget_unloaded_modules(void);

@@ -1,11 +1,12 @@
 #include "runtime/core/overhead.h"
 
 #include "runtime/core/process.h"
+#include "runtime/core/unwinding.h"
 
 enum { TRIES = 5, FLOORS_PER_TRY = 32 };
 
 /* In floors, the time of two reads of the clock; see docs/performance.md. */
-static const double FUNCTION_VISIT = 1.1, OTHER_VISIT = 1.5, TRACE_EVENT = 0.25;
+static const double FUNCTION_VISIT = 1.1, OTHER_VISIT = 1.5, TRACE_EVENT = 0.25, UNWOUND_STEP = 0.5;
 
 /* The quickest of a few tries, in case one is interrupted. */
 static double measure_floor(void)
@@ -28,7 +29,8 @@ double function_call_cost(void)
 uint64_t estimate_overhead(void)
 {
     double floors = 0;
-    uint64_t timed_ticks = 0;
+    uint64_t timed_ticks =
+        (uint64_t)((double)sampling_overhead * (double)clock_ticks_per_second() / NANOSECONDS_PER_SECOND);
     for_each_linked (struct node, node, &all_nodes) {
         /* The count of a suspended coroutine's call is one short, and may be -1. */
         double visits = (double)(int64_t)node->visits;
@@ -39,6 +41,7 @@ uint64_t estimate_overhead(void)
     }
     for_each_linked (struct recorder, recorder, &all_recorders) {
         timed_ticks += recorder->overhead_ticks;
+        floors += (double)count_unwound_steps(recorder) * UNWOUND_STEP;
         floors +=
             (double)recorder->trace.event_count * (TRACE_EVENT + (process.settings.profiling ? 0 : FUNCTION_VISIT / 2));
     }

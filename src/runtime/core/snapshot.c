@@ -3,9 +3,11 @@
 #include "format/piece/state.h"
 #include "format/piece/writer.h"
 #include "runtime/core/budget.h"
+#include "runtime/core/lines.h"
 #include "runtime/core/metrics.h"
 #include "runtime/core/overhead.h"
 #include "runtime/core/process.h"
+#include "runtime/core/provenance.h"
 
 enum { NAMES_IN_POSITION = 8 };
 
@@ -96,6 +98,14 @@ static void put_node(struct byte_writer *piece, void *item)
             piece_put_custom_value(piece, metric, node->custom_values[metric]);
 }
 
+/* A call that is still open for the first time has no path yet. */
+static void put_line_times(struct byte_writer *piece)
+{
+    for_each_linked (struct line_share, share, &all_line_shares)
+        if (share->node->kind == NODE_VISITED && share->node->path_id != NO_ID)
+            piece_put_line_time(piece, &(struct line_time){share->node->path_id, *share->place, share->time});
+}
+
 static void put_open_frames(struct byte_writer *piece, const struct recorder *recorder, uint64_t now)
 {
     for (const struct frame *frame = recorder->frames; frame <= recorder->top; frame++) {
@@ -174,6 +184,8 @@ void take_snapshot(struct byte_writer *piece, const char *ending)
     put_chain(piece, &all_metrics, offsetof(struct defined_metric, link), put_metric);
     next_path_id = 0;
     put_chain(piece, &all_nodes, offsetof(struct node, link), put_node);
+    put_line_times(piece);
+    put_provenance(piece);
     for_each_linked (struct recorder, recorder, &all_recorders)
         if (process.settings.profiling)
             put_open_frames(piece, recorder, now);

@@ -16,8 +16,14 @@ bool unwinding_prepare(struct error *error);
 /* On the main thread, once it has its recorder. */
 void unwinding_start(void);
 
-/* In seconds; 0 without sampling. */
-double sampling_seconds(void);
+/* The period; 0 without sampling. */
+uint64_t sampling_nanoseconds(void);
+
+/* The nanoseconds that samples and names have cost so far, on all threads. */
+extern _Atomic uint64_t sampling_overhead;
+
+/* How many functions the recorder's events have found on the stack. */
+uint64_t count_unwound_steps(const struct recorder *recorder);
 
 /* When the calling thread begins to record with it. Doing it again does no harm. */
 void begin_unwinding(struct recorder *recorder);

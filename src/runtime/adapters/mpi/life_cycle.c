@@ -12,6 +12,7 @@
 #include "runtime/adapters/mpi/fatal_errors.h"
 #include "runtime/core/measurement.h"
 #include "runtime/core/program_output.h"
+#include "runtime/core/provenance.h"
 #include "runtime/core/snapshot.h"
 #include "transport/mpi/mpi_transport.h"
 
@@ -29,6 +30,9 @@ static void join(MPI_Comm world, bool is_spawned)
 {
     has_joined = true;
     rank_process = getpid();
+    char version[MPI_MAX_LIBRARY_VERSION_STRING] = "";
+    PMPI_Get_library_version(version, &(int){0});
+    note_mpi_library(version);
     communicators_start(world);
     measurement_join(mpi_transport_open(world), is_spawned);
 }

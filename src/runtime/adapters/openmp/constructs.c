@@ -2,6 +2,7 @@
 
 #include "base/containers.h"
 #include "base/files.h"
+#include "base/patterns.h"
 #include "runtime/adapters/openmp/directives.h"
 #include "runtime/core/modules.h"
 #include "runtime/core/shelter.h"
@@ -106,6 +107,9 @@ static void define_construct(void *context)
     if (lookup->construct >= CONSTRUCT_INIT_LOCK) {
         region.name = copy_text(description->name);
         region.file = "OMP";
+    } else if (module && MATCHES(base_name(module->path), "libpartitur*", "libomp.so*", "libiomp*")) {
+        /* The last call in the body of a region or task was a jump, which leaves no trace of where it was. */
+        region.name = format_text("!$omp %s @end of body", description->name);
     } else if (find_code_place(lookup->module, lookup->address, lookup->construct >= CONSTRUCT_PARALLEL, &place)) {
         region = describe_at_place(lookup->construct, &place);
     } else {

@@ -12,6 +12,7 @@
 #include "runtime/adapters/unwinding/naming.h"
 #include "runtime/core/measurement.h"
 #include "runtime/core/shelter.h"
+#include "runtime/core/unwinding.h"
 
 /* With many threads it looks less often, so that looking takes at most this part of a core. */
 enum { PAUSE_PER_LOOK = 100, LONGEST_STATE = 256 };
@@ -101,19 +102,16 @@ static void *look_on(void *unused)
     current_recorder = &closed_recorder;
     /* The program may close descriptors that it does not know, or count on getting the lowest one. */
     has_own_descriptors = syscall(SYS_close_range, 0, ~0U, CLOSE_RANGE_UNSHARE) == 0;
-    uint64_t last_look = clock_now(), cost = 0, used = read_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
-    for (uint64_t pause = period; pause_until(read_system_clock() + pause);) {
+    uint64_t last_look = clock_now(), usual_cost = 0, pause = period;
+    for (uint64_t used = read_nanoseconds(CLOCK_THREAD_CPUTIME_ID); pause_until(read_system_clock() + pause);) {
         uint64_t now = clock_now();
         look_at_all(now - last_look);
         last_look = now;
-        name_all_sites();
-        uint64_t used_before = used;
-        used = read_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
-        /* Naming is dear now and then, which must not make one pause long. */
-        uint64_t round = used - used_before < 2 * cost + period / PAUSE_PER_LOOK ? used - used_before
-                                                                                 : 2 * cost + period / PAUSE_PER_LOOK;
-        cost = (7 * cost + round) / 8;
-        pause = cost * PAUSE_PER_LOOK > period ? cost * PAUSE_PER_LOOK : period;
+        uint64_t cost = read_nanoseconds(CLOCK_THREAD_CPUTIME_ID) - used;
+        sampling_overhead += cost;
+        usual_cost = (7 * usual_cost + cost) / 8;
+        pause = usual_cost * PAUSE_PER_LOOK > period ? usual_cost * PAUSE_PER_LOOK : period;
+        used = name_all_sites() ? read_nanoseconds(CLOCK_THREAD_CPUTIME_ID) : used + cost;
     }
     return unused;
 }

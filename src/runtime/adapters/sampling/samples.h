@@ -23,6 +23,7 @@ struct unwinding {
     _Atomic uint32_t sample_count;
 
     /* For the recorder's owner. */
+    uint64_t walked_steps;
     uint64_t context; /* a hash of the last event's stack */
     struct path event_path, sampled_path;
     struct node *last_call; /* whose line still has to get its time */

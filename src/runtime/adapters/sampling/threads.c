@@ -12,12 +12,16 @@
 #include "runtime/core/process.h"
 #include "runtime/core/shelter.h"
 #include "runtime/core/signals.h"
+#include "runtime/core/unwinding.h"
 
 /* The C library keeps this signal for changing user ids, and lets no program handle, block or wait for it. So the
  * program sees nothing of the samples, whatever it does with signals. */
 enum { SAMPLE_SIGNAL = __SIGRTMIN + 1 };
 
 enum { SIGNAL_STACK_SIZE = 1 << 20, SAMPLES_IN_BATCH = 16 };
+
+/* In nanoseconds, with the kernel's share. */
+enum { COST_OF_SAMPLE = 5000 };
 
 /* As the system call has it. */
 struct kernel_action {
@@ -30,6 +34,7 @@ struct kernel_action {
 _Thread_local struct stack_range own_stack;
 struct sampled_thread *sampled_threads;
 struct spin_lock sampled_threads_lock;
+_Atomic uint64_t sampling_overhead;
 
 static struct kernel_action library_action;
 static struct timespec period;
@@ -57,6 +62,7 @@ static void handle_signal(int number, siginfo_t *information, void *context)
         library_action.handler(number, information, context);
         return;
     }
+    sampling_overhead += COST_OF_SAMPLE;
     struct recorder *recorder = current_recorder;
     if (state_of(recorder) != RECORDER_FREE)
         return;

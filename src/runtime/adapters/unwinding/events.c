@@ -42,12 +42,16 @@ void leave_unwound_frames(struct recorder *recorder, uint64_t time)
                  time);
 }
 
-static void enter_callers(struct recorder *recorder, struct unwinding *unwinding)
+static void enter_callers(struct recorder *recorder, struct unwinding *unwinding, const uintptr_t *slot)
 {
     give_last_call_its_line(recorder, unwinding);
     struct footing footing = find_footing(recorder);
     struct walk walk = {&recorder->arena, own_stack, footing.limit, false, unwinding->own_steps};
     walk_stack(&walk, own_registers());
+    unwinding->walked_steps += walk.count;
+    /* The function that is being called gets a frame of its own. */
+    for (; walk.count > 0 && walk.steps->slot <= (uintptr_t)slot; walk.count--)
+        walk.steps++;
     make_path(&unwinding->event_path, walk.steps, walk.count, walk.is_cut, footing.limit, may_name());
     uint64_t context = (uintptr_t)recorder->frames[footing.base].node, now = recorder_now(recorder);
     for (uint32_t i = 0; i < walk.count; i++)
@@ -74,7 +78,7 @@ void follow_stack(struct recorder *recorder, const uintptr_t *slot, bool is_retu
         if (is_returning)
             leave_unwound_frames(recorder, recorder_now(recorder));
         else
-            enter_callers(recorder, unwinding);
+            enter_callers(recorder, unwinding, slot);
         return;
     }
     if (atomic_load_explicit(&unwinding->sample_count, memory_order_relaxed))
@@ -83,4 +87,9 @@ void follow_stack(struct recorder *recorder, const uintptr_t *slot, bool is_retu
         unwinding->last_call = base->node;
         unwinding->last_call_began_at = base->entered;
     }
+}
+
+uint64_t count_unwound_steps(const struct recorder *recorder)
+{
+    return recorder->unwinding ? recorder->unwinding->walked_steps : 0;
 }

@@ -10,6 +10,7 @@
 #include "runtime/core/modules.h"
 #include "runtime/core/process.h"
 #include "runtime/core/shelter.h"
+#include "runtime/core/unwinding.h"
 #include "symbols/names.h"
 #include "symbols/tail_calls.h"
 
@@ -24,7 +25,7 @@ static struct arena arena;
 static struct string_pool texts;
 static struct id_map region_indices, place_indices;
 static struct measured_region **regions;
-static struct source_place **places;
+static struct path_line **places;
 
 enum code_kind kind_of_module(const char *path)
 {
@@ -36,6 +37,12 @@ enum code_kind kind_of_module(const char *path)
         MATCHES(name, "libc.so*", "libm.so*", "libmvec.so*", "ld-linux*", "linux-vdso*", "libgcc_s.so*",
                 "libstdc++.so*", "libc++*.so*", "libgfortran.so*", "libquadmath.so*", "lib*malloc*.so*", "libasan.so*");
     return is_system ? CODE_OF_SYSTEM : CODE_OF_PROGRAM;
+}
+
+/* Its functions would make paths long, and say nothing of the script. The libraries that it calls are shown. */
+static bool is_interpreter(const struct module *module)
+{
+    return MATCHES(base_name(module->path), "python", "python[0-9]*", "libpython*", "MPI.cpython-*", "MPI.*.cpython-*");
 }
 
 /* One for each function, wherever it was inlined. NULL for what the filter leaves out. */
@@ -69,7 +76,7 @@ static struct measured_region *region_of_symbol(const char *symbol, const struct
     return region;
 }
 
-static const struct source_place *place_of(struct source_line line)
+static const struct path_line *place_of(struct source_line line)
 {
     if (!line.file || line.line <= 0)
         return NULL;
@@ -77,8 +84,8 @@ static const struct source_place *place_of(struct source_line line)
     uint32_t index = id_map_get(&place_indices, key);
     if (index != NO_ID)
         return places[index];
-    struct source_place *place = allocate(1, sizeof *place);
-    *place = (struct source_place){string_pool_add(&texts, line.file), line.line};
+    struct path_line *place = allocate(1, sizeof *place);
+    *place = (struct path_line){string_pool_add(&texts, line.file), line.line};
     id_map_put(&place_indices, key, (uint32_t)arrlenu(places));
     arrput(places, place);
     return place;
@@ -157,7 +164,7 @@ static void name_tail_calls(struct lookup *lookup)
     const struct module *first = lookup->callee_module, *last = lookup->reached_module;
     /* A pointer of the program's may have changed since we looked. */
     bool is_certain = !import_slot_of(site->address + 1) || imported_name(lookup);
-    if (!is_certain || !first || !last || kind_of_module(first->path) != CODE_OF_PROGRAM ||
+    if (!is_certain || !first || !last || kind_of_module(first->path) != CODE_OF_PROGRAM || is_interpreter(first) ||
         find_rule(site->callee).function != site->callee)
         return;
     struct source_frame *frames = NULL;
@@ -194,25 +201,30 @@ static void describe_site(void *context)
         name_system_code(lookup);
     if (site->kind != CODE_OF_PROGRAM)
         return;
-    name_code(lookup, lookup->module, site->address, site->rule.function);
+    if (!is_interpreter(lookup->module))
+        name_code(lookup, lookup->module, site->address, site->rule.function);
     /* The C library picks among several forms of exp or memcpy, which have no symbols. */
     const struct module *library = lookup->callee_module;
     const char *import = library && kind_of_module(library->path) == CODE_OF_SYSTEM ? imported_name(lookup) : NULL;
     site->called_library_function = import ? region_of_symbol(import, library) : NULL;
 }
 
-static struct module *module_at(uintptr_t address)
+static void learn_module_at(uintptr_t address)
 {
-    struct module *module = lock_module_at(address);
-    unlock_process();
-    return module;
+    if (address) {
+        lock_module_at(address);
+        unlock_process();
+    }
 }
 
 void name_site(struct site *site)
 {
-    struct lookup lookup = {site, NULL, site->callee ? module_at(site->callee) : NULL,
-                            site->reached ? module_at(site->reached) : NULL};
-    lookup.module = lock_module_at(site->address);
+    uint64_t began_at = read_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+    learn_module_at(site->callee);
+    learn_module_at(site->reached);
+    struct lookup lookup = {site, lock_module_at(site->address)};
+    lookup.callee_module = known_module_at(site->callee);
+    lookup.reached_module = known_module_at(site->reached);
     if (!is_named(site)) {
         site->kind = CODE_OF_NOTHING;
         if (lookup.module && site->address)
@@ -222,9 +234,10 @@ void name_site(struct site *site)
         atomic_store_explicit(&site->is_named, true, memory_order_release);
     }
     unlock_process();
+    sampling_overhead += read_nanoseconds(CLOCK_THREAD_CPUTIME_ID) - began_at;
 }
 
-void name_all_sites(void)
+bool name_all_sites(void)
 {
     static atomic_uint named_count;
     uint32_t earlier_count = named_count, count = earlier_count;
@@ -236,4 +249,5 @@ void name_all_sites(void)
             name_site(site);
     }
     named_count = count;
+    return count != earlier_count;
 }

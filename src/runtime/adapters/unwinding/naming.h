@@ -4,7 +4,9 @@
 #include "runtime/adapters/unwinding/sites.h"
 
 void name_site(struct site *site);
-void name_all_sites(void);
+
+/* False if there were no new ones. */
+bool name_all_sites(void);
 
 /* By the file name of a module. */
 enum code_kind kind_of_module(const char *path);

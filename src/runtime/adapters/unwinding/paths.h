@@ -16,7 +16,7 @@ struct path {
         uintptr_t slot;
     } * entries;
     uint32_t count;
-    const struct source_place *place; /* the innermost line of the program's, or NULL */
+    const struct path_line *place; /* the innermost line of the program's, or NULL */
 };
 
 /* What a path builds on. Frames are given by index, since they may move. */

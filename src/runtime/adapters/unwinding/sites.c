@@ -56,6 +56,6 @@ struct site *add_site(struct arena *arena, uintptr_t address, uintptr_t reached,
 void forget_unloaded_sites(void)
 {
     for_each_linked (struct site, site, &all_sites)
-        if (!is_in_module(site->address) || (site->reached && !is_in_module(site->reached)))
+        if (site->address && (!is_in_module(site->address) || (site->reached && !is_in_module(site->reached))))
             site->address = 0;
 }

@@ -25,7 +25,7 @@ struct site {
     uint32_t region_count;
     struct measured_region **regions; /* its function, and those that were inlined there */
     struct measured_region *called_library_function;
-    const struct source_place *place; /* in the last of the regions, or NULL */
+    const struct path_line *place; /* in the last of the regions, or NULL */
     struct link link;
 };
 

@@ -63,9 +63,9 @@ bool unwinding_prepare(struct error *error)
     return is_usable;
 }
 
-double sampling_seconds(void)
+uint64_t sampling_nanoseconds(void)
 {
-    return (double)period / NANOSECONDS_PER_SECOND;
+    return period;
 }
 
 void begin_unwinding(struct recorder *recorder)

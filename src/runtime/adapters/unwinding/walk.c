@@ -1,5 +1,6 @@
 #include "runtime/adapters/unwinding/walk.h"
 
+#include <string.h>
 #include <ucontext.h>
 
 #include "runtime/core/machine.h"
@@ -75,14 +76,33 @@ static bool may_be_caller(const struct walk *walk, const struct site *callee, st
     return follow_rule(walk, &site->rule, &caller) ? follows_call(caller.pc) : caller.lacks_bp;
 }
 
+/* What the prologue has subtracted from the stack pointer, as far as it is plain to see. */
+static uintptr_t size_of_locals(const struct site *site)
+{
+    enum { LONGEST_PROLOGUE = 48, OPCODE_SIZE = 3 };
+    const uint8_t *code = (const uint8_t *)site->rule.function;
+    size_t length = site->address - site->rule.function;
+    length = length < LONGEST_PROLOGUE ? length : LONGEST_PROLOGUE;
+    for (size_t at = 0; at + OPCODE_SIZE + sizeof(int32_t) <= length; at++) {
+        int32_t size = code[at + OPCODE_SIZE];
+        if (memcmp(code + at, "\x48\x81\xec", OPCODE_SIZE) == 0)
+            memcpy(&size, code + at + OPCODE_SIZE, sizeof size);
+        else if (memcmp(code + at, "\x48\x83\xec", OPCODE_SIZE) != 0 &&
+                 memcmp(code + at, "\x48\x83\xc4\x80", OPCODE_SIZE + 1) != 0)
+            continue;
+        return size > 0 ? (uintptr_t)size & -(uintptr_t)WORD : 0;
+    }
+    return 0;
+}
+
 /* For assembly code without tables, and for a blocked thread, whose %rbp the kernel does not tell. */
 static COLD bool guess_caller(const struct walk *walk, const struct site *site, struct registers *registers)
 {
     if (registers->sp < walk->range.low)
         return false;
     struct registers caller = {.lacks_bp = site->rule.base != BASE_FROM_RBP};
-    for (uintptr_t slot = registers->sp; slot < walk->range.high && slot - registers->sp < LONGEST_SEARCH;
-         slot += WORD) {
+    uintptr_t first = registers->sp + (site->rule.base == BASE_FROM_RBP ? size_of_locals(site) : 0);
+    for (uintptr_t slot = first; slot < walk->range.high && slot - first < LONGEST_SEARCH; slot += WORD) {
         caller.sp = slot + WORD;
         if (read_word(walk, slot, &caller.pc) && read_word(walk, slot - WORD, &caller.bp) &&
             may_be_caller(walk, site, caller)) {

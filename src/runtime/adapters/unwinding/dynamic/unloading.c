@@ -13,5 +13,6 @@ EXPORTED int dlclose(void *library)
     name_all_sites();
     int result = NEXT(dlclose)(library);
     forget_unloaded_sites();
+    forget_unloaded_modules();
     return result;
 }
