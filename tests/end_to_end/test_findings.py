@@ -87,6 +87,20 @@ def test_work_that_one_rank_does_alone_is_handed_out():
     assert (finding["saving"], finding["saving_if_removed"]) == pytest.approx((3 * 2.5, 3 * 3.5))
 
 
+def test_ranks_that_take_turns_are_not_told_to_share():
+    trace = WrittenTrace(4)
+    for index, rank in enumerate(trace.ranks):
+        with rank.region("main", 0, 4):
+            if index > 0:
+                rank.recv(0, index, index - 1)
+            rank.call("sweep", index, index + 1)
+            if index < 3:
+                rank.send(index + 1, index + 1, index + 1)
+            rank.collective("MPI_Barrier", index + 1, 4)
+    [finding] = diagnose(trace)["findings"]
+    assert (finding["title"], finding["saving"]) == ("Serialisation", pytest.approx(3))
+
+
 def test_efficiencies_leave_out_init_and_finalize():
     steps = [{"work": [3, 1]}, {"work": [1, 2]}]
     for start in 0, 100:

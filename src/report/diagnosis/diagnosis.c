@@ -102,9 +102,9 @@ static struct finding *collect_findings(struct survey *survey)
     return findings;
 }
 
-static void add_findings(struct survey *survey, json_t *diagnosis)
+/* Frees the findings. */
+static void add_findings(struct survey *survey, struct finding *findings, json_t *diagnosis)
 {
-    struct finding *findings = collect_findings(survey);
     double lost = 0;
     for_each (finding, findings)
         lost += finding->seconds / survey->total_time;
@@ -142,8 +142,10 @@ bool diagnose(struct report *report, struct error *error)
     json_object_set_new(diagnosis, "run", describe_run(&survey));
     json_object_set_new(diagnosis, "time", describe_time(&survey));
     json_object_set_new(diagnosis, "hot_spots", describe_hot_spots(&survey));
-    json_object_set_new(diagnosis, "efficiencies", describe_efficiencies(&survey));
-    add_findings(&survey, diagnosis);
+    struct finding *findings = collect_findings(&survey);
+    json_object_set_new(diagnosis, "efficiencies",
+                        describe_efficiencies(&survey, seconds_lost_to(findings, PROBLEM_JOIN)));
+    add_findings(&survey, findings, diagnosis);
     json_object_set_new(diagnosis, "notes", describe_notes(&survey));
     bool is_read = values_succeeded(&survey.values, error);
     survey_free(&survey);

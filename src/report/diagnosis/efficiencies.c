@@ -66,8 +66,8 @@ static struct thread_times measure_threads(struct survey *survey, double after_t
     times.in_parallel = times.available - (on_threads(survey, "omp_idle_threads") - idle_in_mpi);
     bool knows_waiting = profile_find_metric(survey->profile, "omp_ibarrier_wait") != NO_ID;
     times.balanced = times.in_parallel - after_their_end - (knows_waiting ? at_barriers : in_barriers);
-    times.useful =
-        times.in_parallel - on_threads(survey, "omp_time") - on_threads(survey, "pthread_lock_api") - held_up;
+    times.useful = times.in_parallel - after_their_end - on_threads(survey, "omp_time") -
+                   on_threads(survey, "pthread_lock_api") - held_up;
     return times;
 }
 
@@ -99,8 +99,8 @@ static void add_thread_factors(json_t *list, int depth, struct thread_times time
 {
     add(list, depth, "serial_regions", "Serial regions",
         "What is left after threads have stood idle beside their master", ratio(times.in_parallel, times.available));
-    add(list, depth, "thread_load_balance", "Load balance", "What is left after threads have waited at barriers",
-        ratio(times.balanced, times.in_parallel));
+    add(list, depth, "thread_load_balance", "Load balance",
+        "What is left after threads have waited at barriers, or ended early", ratio(times.balanced, times.in_parallel));
     add(list, depth, "thread_synchronisation", "Synchronisation", "What is left after locks, forks and joins",
         ratio(times.useful, times.balanced));
 }
