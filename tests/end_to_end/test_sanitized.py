@@ -34,6 +34,14 @@ def test_threads_under_stress():
     assert not run("otf2-print --silent -Werror experiment/traces.otf2").stderr
 
 
+def test_dropping_under_stress():
+    build("gcc", "hot_threads.c", "-O2", "-pthread")
+    run("./app", **SETTINGS, PARTITUR_BUDGET=1, PARTITUR_TRACE_LIMIT="2M", PARTITUR_CHECKPOINT=0.02)
+    assert (count("/hot"), count("/descend"), count("/rare")) == (0, 0, 4 * 100)
+    assert not run("otf2-print --silent -Werror experiment/traces.otf2").stderr
+    run("scout experiment")
+
+
 @not_for_threads
 @pytest.mark.parametrize("feature", ["worksharing", "exclusion", "tasks", "task_data", "nesting"])
 def test_openmp(feature):
