@@ -97,6 +97,7 @@ static const char *const paradigm_names[] = {SCOREP_PARADIGMS};
     X(TRACK_FREE, TrackFree, (BLOCK), "%zu %zu %s", bytes, of_process, (char *)data[own_id])
 // clang-format on
 
+// NOLINTBEGIN(misc-unused-parameters)
 #define X(event, type, parameters, ...)                                                      \
     static void on_##event(struct SCOREP_Location *location, uint64_t time, LIST parameters) \
     {                                                                                        \
@@ -147,6 +148,7 @@ static void dump_manifest(FILE *manifest, const char *source, const char *target
 {
     tool->SCOREP_ConfigManifestSectionEntry(manifest, "events-*.log", "%s", "the events");
 }
+// NOLINTEND(misc-unused-parameters)
 
 SCOREP_SUBSTRATE_PLUGIN_ENTRY(logging)
 {
