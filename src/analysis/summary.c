@@ -71,6 +71,10 @@ void print_summary(const struct summary *summary, const struct analysis *analysi
 {
     printf("Analysed %" PRIu64 " events of %zu locations in %zu processes.\n", summary->event_count,
            arrlenu(analysis->trace.definitions.locations), arrlenu(analysis->trace.definitions.processes));
+    double from, to, total;
+    const char *covers = analysis->trace.notes[NOTE_COVERS];
+    if (covers && sscanf(covers, "%lf %lf %lf", &from, &to, &total) == 3) // NOLINT(cert-err34-c)
+        printf("The trace met its size limit, and covers %.3g s to %.3g s of the run's %.3g s.\n", from, to, total);
     if (summary->violations) {
         char *text = describe_clocks(summary, analysis);
         printf("Clocks: %s.\n", text);

@@ -138,7 +138,7 @@ def test_trace_ends_at_its_limit(hot, ending):
     rounds = [Trace("experiment").visits(rank)["main/chatter/synchronise"] for rank in (0, 1)]
     assert 100 < rounds[0] < 1000 and abs(rounds[0] - rounds[1]) <= 1
     begin, end, total = map(float, attribute(analysis, "Covers").split())
-    assert begin == 0 < end < total
+    assert begin == 0 < end < total and f"covers 0 s to {end:.3g} s" in run("scout experiment").stdout
     assert max(analysis.values("time", rank=rank)[""] for rank in (0, 1)) == pytest.approx(end, rel=0.01)
 
 
