@@ -74,7 +74,8 @@ def test_overview_shows_the_diagnosis(browser, measured):
     assert browser.texts(".finding h3") == [finding["title"] for finding in diagnosis["findings"]]
     assert diagnosis["findings"][0]["text"]["advice"] in browser.texts(".finding dd")
     assert [one["value"] for one in diagnosis["efficiencies"]] == [*map(shown, browser.texts("#efficiencies .number"))]
-    assert Reference(folder / "trace.cubex").total("comp") == shown(browser.texts("#time .number")[0])
+    parts = [part["seconds"] for part in diagnosis["time"]["parts"]]
+    assert parts == [*map(shown, browser.texts("#time .number.muted"))]
 
 
 def test_a_finding_links_to_its_place_in_each_view(browser, measured):
@@ -166,10 +167,10 @@ def test_names_stay_text(browser):
             for i, name in enumerate(names):
                 location.call(name, 10 * i, 10 * i + 1 + 8 * rank)
                 location.collective("MPI_Barrier", 10 * i + 1 + 8 * rank, 10 * i + 10)
-    browser.open(write_page(trace.write("<i>\udcff")))
-    assert browser.driver.title == r"<i>\xff – Partitur"
+    browser.open(write_page(trace.write("<u>\udcff")))
+    assert browser.driver.title == r"<u>\xff – Partitur"
     assert names[0] in browser.texts(".site a")
-    assert visit_every_view(browser) == [] and not browser.find_all("img, i")
+    assert visit_every_view(browser) == [] and not browser.find_all("img, u")
     assert {name.replace("\udce9", r"\xe9") for name in names} < {row.name for row in rows(browser, "calls")}
 
 

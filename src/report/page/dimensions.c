@@ -82,10 +82,9 @@ static const char *kind_of(const struct region *region, uint64_t classes)
 static json_t *describe_region(const struct region *region, uint64_t classes)
 {
     char *short_name = short_region_name(region);
-    bool is_shortened = strlen(short_name) + strlen("()") < strlen(region->name);
-    json_t *result =
-        json_pack("{s:s, s:s, s:s?, s:i, s:s}", "name", is_shortened ? short_name : region->name, "fullName",
-                  region->name, "file", region->file, "line", region->begin_line, "kind", kind_of(region, classes));
+
+    json_t *result = json_pack("{s:s, s:s, s:s?, s:i, s:s}", "name", short_name, "fullName", region->name, "file",
+                               region->file, "line", region->begin_line, "kind", kind_of(region, classes));
     free(short_name);
     return result;
 }

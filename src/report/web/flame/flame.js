@@ -117,19 +117,24 @@ class FlameGraph {
         const metric = profile.findMetric(this.metricList.value);
 
         const selected = getText("data") ? NONE : calls.nodeOf(getNumber("path"));
+        const before = { values: this.values, zoomed: this.zoomed };
         const hasMoved = selected !== this.selected;
         this.selected = selected;
         this.zoomed = calls.nodeOf(getNumber("zoom"));
         this.chooseValues(metric);
-        fill(this.ranking, ...ranking(this.values, this.zoomed));
-        this.reset.disabled = this.zoomed === NONE;
-        this.levels = layOut(calls.forest, this.values.whole, this.zoomed);
-        this.space.style.height = `${this.levels.length * LEVEL_HEIGHT}px`;
+        if (this.levels.length === 0 || this.values !== before.values || this.zoomed !== before.zoomed) this.arrange();
         this.showLegend();
         this.showStatus();
         this.search();
         if (hasMoved && selected !== NONE) this.scrollTo(calls.forest.depths[selected] * LEVEL_HEIGHT);
         this.draw();
+    }
+
+    arrange() {
+        this.reset.disabled = this.zoomed === NONE;
+        this.levels = layOut(this.profile.calls.forest, this.values.whole, this.zoomed);
+        this.space.style.height = `${this.levels.length * LEVEL_HEIGHT}px`;
+        fill(this.ranking, ...ranking(this.values, this.zoomed));
     }
 
     /**

@@ -22,27 +22,33 @@ export function layOut(forest, whole, zoomed) {
     levels.reverse();
     let callers = [{ node: zoomed, left: 0, width: 1 }];
     for (;;) {
-        callers = callers.flatMap((caller) => layOutCallees(forest, whole, caller));
-        if (callers.length === 0) return levels;
-        levels.push(callers);
+        /** @type {Frame[]} */
+        const level = [];
+        for (const caller of callers) addCallees(level, forest, whole, caller);
+        if (level.length === 0) return levels;
+        levels.push(level);
+        callers = level;
     }
 }
 
 /**
+ * @param {Frame[]} level
  * @param {Forest} forest
  * @param {Float64Array} whole
  * @param {Frame} caller
  */
-function layOutCallees(forest, whole, caller) {
+function addCallees(level, forest, whole, caller) {
     const callees = forest.childrenOf(caller.node);
     // Counters can make callees larger than their caller.
-    const sum = callees.reduce((total, node) => total + Math.max(whole[node], 0), 0);
+    let sum = 0;
+    for (const node of callees) sum += Math.max(whole[node], 0);
     const scale = caller.width / Math.max(sum, caller.node === NONE ? 0 : whole[caller.node]);
-    const shown = callees.filter((node) => whole[node] * scale >= NARROWEST_FRAME).sort((a, b) => whole[b] - whole[a]);
+    const shown = [];
+    for (const node of callees) if (whole[node] * scale >= NARROWEST_FRAME) shown.push(node);
+    if (shown.length > 1) shown.sort((a, b) => whole[b] - whole[a]);
     let { left } = caller;
-    return Array.from(shown, (node) => {
-        const frame = { node, left, width: whole[node] * scale };
-        left += frame.width;
-        return frame;
-    });
+    for (const node of shown) {
+        level.push({ node, left, width: whole[node] * scale });
+        left += whole[node] * scale;
+    }
 }
