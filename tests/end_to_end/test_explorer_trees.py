@@ -14,6 +14,18 @@ from harness import SHARED, needs_shared, run, writable_copy
 PATHS = [(0, "main"), (1, "MPI_Init"), (1, "solve"), (2, "solve"), (3, "dot"), (2, "MPI_Allreduce"), (1, "dot")]
 TIMES = [[1, 1, 1, 1], [50, 50, 50, 50], [2, 4, 6, 8], [1, 2, 3, 4], [0, 0, 5, 0], [6, 4, 2, 0], [1, 1, 1, 0]]
 
+SUM_BY_LOCATION = """
+    const [name, nodes, done] = arguments;
+    import("partitur/profile/profile.js").then(module => module.loadMainProfile()).then(profile => {
+        const parts = [profile.findMetric(name)], { forest } = profile.calls, { whole } = profile.valuesByNode(parts);
+        return Promise.all(nodes.map(async node => {
+            const selection = { nodes: forest.markDescendants(forest.marks(node)), withCallees: true };
+            const { values, missing } = await profile.valuesByLocation(parts, selection);
+            return [whole[node], values.reduce((sum, value) => sum + value), missing];
+        }));
+    }).then(done);
+"""
+
 
 @pytest.fixture
 def small_page():
@@ -181,6 +193,9 @@ def test_4096_locations_and_1000_call_paths_fit_and_say_what_is_rounded(browser)
         assert text.startswith("≈ ") and browser.texts(".warning") == [""]
         assert shown(text).expected == pytest.approx(sum(row[2049] for row in chosen), rel=0.005)
     assert "Totals are exact" in browser.find(".omissions").text
+    gaps = browser.driver.execute_async_script(SUM_BY_LOCATION, "second", list(range(1, 1000, 9)) + list(range(2, 50)))
+    assert all(found == pytest.approx(total * (1 - missing), rel=1e-4, abs=1e-6) for total, found, missing in gaps)
+    assert {missing == 0 for _, _, missing in gaps} == {False, True}
 
     browser.open(page, "view=trees&metric=first&path=11&location=2049")
     assert sum(metrics["first"][11]) == shown(selected(browser, "calls").text)

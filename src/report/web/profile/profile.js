@@ -60,6 +60,11 @@ export class Profile {
         });
 
         const { isRepeated } = this.calls;
+        /** @type {CallSelection["nodes"]} */
+        this.wholeProgram = isRepeated.map((repeated) => repeated ^ 1);
+        /** @type {Map<string, Distribution>} By the parts of a metric. These take the longest to add up. */
+        this.ofWholeProgram = new Map();
+
         this.ownTotals = Float64Array.from(this.cells, (cells, metric) => {
             const combine = this.combineOf(metric);
             return cells.totals.reduce((sum, total, i) => (isRepeated[cells.nodes[i]] ? sum : combine(sum, total)), 0);
@@ -126,6 +131,7 @@ export class Profile {
 
     /** One after the other, so that clicks get their turn. */
     async prefetchRows() {
+        await this.valuesByLocation(this.partsOf(0, true), { nodes: this.wholeProgram, withCallees: true });
         for (const metric of this.metrics.keys()) await this.rowsOf(metric);
     }
 
@@ -135,10 +141,14 @@ export class Profile {
      * @returns {Promise<Distribution>}
      */
     async valuesByLocation(parts, selection) {
+        const cache = selection.nodes === this.wholeProgram ? this.ofWholeProgram : undefined;
+        const known = cache?.get(parts.join());
+        if (known) return known;
         const readers = await Promise.all(parts.map((part) => this.rowsOf(part)));
         const sum = new RowSum(this.system.locationCount, this.metrics[parts[0]].combination);
         readers.forEach((reader, i) => sum.addMetric(reader, this.cells[parts[i]], selection));
-        return { values: sum.values, isRounded: sum.isRounded, missing: sum.missing };
+        cache?.set(parts.join(), sum);
+        return sum;
     }
 }
 

@@ -50,7 +50,7 @@ export class CallPane {
         const shape = this.shape.read();
         const selection =
             shape === "tree" ? this.showTree(metric, values) : this.showFlat(metric, values, shape !== "flat");
-        const nodes = this.profile.calls.isRepeated.map((repeated) => repeated ^ 1);
+        const nodes = this.profile.wholeProgram;
         return selection ?? { nodes, withCallees: true, label: "the whole program", total: metric.total };
     }
 
