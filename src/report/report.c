@@ -47,35 +47,46 @@ static uint32_t *number_regions(struct name_number **numbers, const struct regio
     return result;
 }
 
-/* The cube may stem from an earlier analysis, or from Scalasca, so its ids say nothing. */
-static void link_call_paths(struct report *report)
+/* By path of `tree`: the same path in the profile, or NO_ID; to be freed. The profile may stem from another tool or an
+ * earlier analysis, so its ids say nothing. */
+static uint32_t *link_call_paths(const struct call_tree *tree, const struct region *regions,
+                                 const struct profile *profile)
 {
-    const struct profile *profile = cube_profile(report->cube);
-    const struct call_path *paths = report->analysis->tree.paths;
+    const struct call_path *paths = tree->paths, *others = profile->tree.paths;
     struct name_number *numbers = NULL;
     sh_new_arena(numbers);
-    uint32_t *cube_regions = number_regions(&numbers, profile->definitions.regions),
-             *own_regions = number_regions(&numbers, report->analysis->trace.definitions.regions);
+    uint32_t *other_regions = number_regions(&numbers, profile->definitions.regions),
+             *own_regions = number_regions(&numbers, regions);
     struct id_map children = {0};
-    for (uint32_t id = 0; id < arrlenu(profile->tree.paths); id++)
-        id_map_put(&children, pair_key(profile->tree.paths[id].parent, cube_regions[profile->tree.paths[id].region]),
-                   id);
-    bool has_one_root = true;
-    for (size_t id = 1; id < arrlenu(profile->tree.paths); id++)
-        has_one_root &= profile->tree.paths[id].parent != NO_ID;
-    uint32_t *linked = report->cube_paths = allocate(arrlenu(paths), sizeof *linked);
+    size_t root_count = 0;
+    for (uint32_t id = 0; id < arrlenu(others); id++) {
+        id_map_put(&children, pair_key(others[id].parent, other_regions[others[id].region]), id);
+        root_count += others[id].parent == NO_ID;
+    }
+    uint32_t *linked = allocate(arrlenu(paths), sizeof *linked);
     for (size_t id = 0; id < arrlenu(paths); id++) {
         bool is_root = paths[id].parent == NO_ID;
         uint32_t parent = is_root ? NO_ID : linked[paths[id].parent];
         linked[id] =
             is_root || parent != NO_ID ? id_map_get(&children, pair_key(parent, own_regions[paths[id].region])) : NO_ID;
-        if (is_root && linked[id] == NO_ID && has_one_root && arrlen(profile->tree.paths) > 0)
-            linked[id] = 0; /* analysers name the program differently */
+        if (is_root && linked[id] == NO_ID && root_count == 1)
+            linked[id] = 0; /* tools name the program differently */
     }
     id_map_free(&children);
-    free(cube_regions);
+    free(other_regions);
     free(own_regions);
     shfree(numbers);
+    return linked;
+}
+
+/* A trace has no lines for its call paths, but the profile beside it may. */
+static void borrow_lines(struct profile *profile, const struct profile *summary)
+{
+    uint32_t *linked = link_call_paths(&profile->tree, profile->definitions.regions, summary);
+    for (uint32_t id = 0; id < arrlenu(profile->tree.paths); id++)
+        if (profile_path_line(summary, linked[id]).line > 0)
+            profile_set_path_line(profile, id, profile_path_line(summary, linked[id]));
+    free(linked);
 }
 
 static uint64_t place_of(const struct definitions *definitions, const struct location *location)
@@ -98,8 +109,11 @@ static void link_locations(struct report *report)
 
 bool report_link(struct report *report, struct error *error)
 {
+    if (report->summary && cube_profile(report->summary)->path_lines)
+        borrow_lines(cube_profile(report->cube), cube_profile(report->summary));
     if (report->analysis) {
-        link_call_paths(report);
+        report->cube_paths = link_call_paths(&report->analysis->tree, report->analysis->trace.definitions.regions,
+                                             cube_profile(report->cube));
         link_locations(report);
     }
     return mark_focus(report, error);

@@ -20,10 +20,15 @@ static json_t *describe_run(struct survey *survey)
     double starting = 0, ending = 0, rank_count = fmax(1, (double)arrlenu(survey->leaders));
     for (uint32_t path = 0; path < survey->path_count; path++)
         *(strcasestr(region_at(survey, path)->name, "finalize") ? &ending : &starting) += in_mpi[path];
-    return json_pack("{sI,sI,sb,so,so,so,so}", "ranks", (json_int_t)arrlenu(survey->leaders), "locations",
-                     (json_int_t)survey->location_count, "is_traced", survey->report->analysis != NULL, "seconds",
-                     json_number_or_null(survey->run_time), "init_seconds", json_number_or_null(starting / rank_count),
-                     "finalize_seconds", json_number_or_null(ending / rank_count), "facts", describe_facts(survey));
+    json_t *run = json_pack("{sI,sI,sb}", "ranks", (json_int_t)arrlenu(survey->leaders), "locations",
+                            (json_int_t)survey->location_count, "is_traced", survey->report->analysis != NULL);
+    json_object_set_new(run, "seconds", json_number_or_null(survey->run_time));
+    json_object_set_new(run, "init_seconds", json_number_or_null(starting / rank_count));
+    json_object_set_new(run, "finalize_seconds", json_number_or_null(ending / rank_count));
+    json_object_set_new(run, "overhead", json_number_or_null(overhead_share(survey)));
+    json_object_set_new(run, "covers", describe_traced_part(survey));
+    json_object_set_new(run, "facts", describe_facts(survey));
+    return run;
 }
 
 /* The parts of time and of execution, which add up to the whole. */
@@ -56,7 +61,7 @@ static json_t *describe_hot_spots(struct survey *survey)
     const double *by_path = sums_of_metric(survey, metric)->by_path;
     struct top_sites top = {0};
     for (uint32_t path = 0; path < survey->path_count; path++)
-        if (survey->paths[path].is_counted)
+        if (survey->paths[path].is_counted && by_path[path] >= SMALLEST_FINDING * survey->total_time)
             offer_site(&top, (struct site){metric, path, by_path[path]});
     json_t *list = json_array();
     for (size_t i = 0; i < top.count; i++) {

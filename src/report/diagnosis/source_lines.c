@@ -64,11 +64,15 @@ static int only_line_calling(const struct survey *survey, const struct region *c
 struct source_line find_source_line(const struct survey *survey, uint32_t path)
 {
     uint32_t known = path;
-    while (known != NO_ID && !has_source(region_at(survey, known)))
+    while (known != NO_ID && !has_source(region_at(survey, known)) &&
+           profile_path_line(survey->profile, known).line <= 0)
         known = caller_of(survey, known);
     if (known == NO_ID)
         return (struct source_line){0};
+    struct path_line measured = profile_path_line(survey->profile, known);
+    if (measured.line > 0 && *measured.file)
+        return (struct source_line){measured.file, measured.line};
     const struct region *region = region_at(survey, known);
     int line = known == path ? 0 : only_line_calling(survey, region, region_at(survey, path)->name);
-    return (struct source_line){region->file, line ?: region->begin_line};
+    return (struct source_line){has_source(region) ? region->file : NULL, line ?: region->begin_line};
 }

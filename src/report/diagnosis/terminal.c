@@ -72,8 +72,12 @@ static void print_run(const json_t *diagnosis, FILE *stream)
     finish(&paragraph, "Run", LABEL_WIDTH, stream);
     size_t index;
     line = begin(&paragraph);
-    json_array_foreach (json_object_get(run, "facts"), index, fact)
-        fprintf(line, "%s%s: %s", index ? "; " : "", text_in(fact, "label"), text_in(fact, "value"));
+    json_array_foreach (json_object_get(run, "facts"), index, fact) {
+        /* A compiler's flags would take several lines. */
+        const char *label = text_in(fact, "label"), *value = text_in(fact, "value");
+        const char *flags = strcmp(label, "Compiler") == 0 ? strstr(value, " -") : NULL;
+        fprintf(line, "%s%s: %.*s", index ? "; " : "", label, flags ? (int)(flags - value) : (int)strlen(value), value);
+    }
     finish(&paragraph, "", LABEL_WIDTH, stream);
 }
 

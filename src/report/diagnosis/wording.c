@@ -5,6 +5,7 @@
 
 #include "analysis/context.h"
 #include "report/diagnosis/advice.h"
+#include "report/diagnosis/circumstances.h"
 #include "report/diagnosis/phrases.h"
 #include "report/diagnosis/sites.h"
 
@@ -121,6 +122,19 @@ static void print_saving(const struct wording *wording)
     fputc('.', stream);
 }
 
+static void print_title(const struct wording *wording)
+{
+    json_t *coverage = describe_traced_part(wording->survey);
+    fputs(wording->advice.title, wording->stream);
+    if (json_is_object(coverage)) {
+        fputs(", in the first ", wording->stream);
+        print_seconds(wording->stream, number_in(coverage, "to"));
+        fputs(" of ", wording->stream);
+        print_seconds(wording->stream, number_in(coverage, "run_seconds"));
+    }
+    json_decref(coverage);
+}
+
 static json_t *sentence(struct wording *wording, void (*print)(const struct wording *))
 {
     char *text;
@@ -167,7 +181,7 @@ json_t *describe_finding(struct survey *survey, const struct finding *finding)
     json_object_set_new(text, "saving", isnan(finding->saving) ? json_null() : sentence(&wording, print_saving));
     json_t *result = json_object();
     json_object_set_new(result, "kind", json_text(wording.advice.kind));
-    json_object_set_new(result, "title", json_text(wording.advice.title));
+    json_object_set_new(result, "title", sentence(&wording, print_title));
     json_object_set_new(result, "seconds", json_number_or_null(finding->seconds));
     json_object_set_new(result, "share", json_number_or_null(finding->seconds / survey->total_time));
     json_object_set_new(result, "text", text);
