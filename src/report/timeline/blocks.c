@@ -94,7 +94,9 @@ static void note_omissions(struct document *document, const struct chart *chart,
     }
     document_note_omission(document, "timeline", "Single calls and messages are kept %s%s%s.",
                            chart->report->episodes ? "around the worst instances and " : "", place,
-                           span_length(chart->window) ? "" : "; partitur report --from S --to S adds another window");
+                           chart->has_narrow_close_up ? ", in places for some ranks only" : "");
+    if (span_length(chart->window) == 0)
+        document_note_omission(document, "timeline", "For another place, run partitur report with --from and --to.");
     if (end_of_detail(chart) < chart->window.to)
         document_note_omission(document, "timeline", "That window holds too many, so they end at %.9g s.",
                                chart_seconds(chart, end_of_detail(chart)));

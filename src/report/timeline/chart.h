@@ -41,8 +41,9 @@ struct chart {
     struct span run;     /* times in the page count from its start */
     struct span
         phase; /* from the first moment in focus to the last; without a focus, between MPI_Init and MPI_Finalize */
-    struct span window;    /* the part of --from and --to within the run; empty without them */
-    struct band main_band; /* the summary of what the page opens on; zeroed if there is none */
+    struct span window;       /* the part of --from and --to within the run; empty without them */
+    struct band main_band;    /* the summary of what the page opens on; zeroed if there is none */
+    bool has_narrow_close_up; /* one that leaves out lanes */
 };
 
 void chart_start(struct chart *chart, const struct report *report);

@@ -85,6 +85,7 @@ static void add_close_up(struct chart *chart, struct subject subject, uint64_t b
             subject.has_all_lanes =
                 (uint64_t)chart->lane_count * EVENTS_PER_VISIT <= budget && fits(chart, &subject, subject.span, budget);
     }
+    chart->has_narrow_close_up |= !subject.has_all_lanes;
     struct span span = find_close_up(chart, &subject, budget);
     for (uint32_t location = 0; location < chart->analysis->count && span_length(span) > 0; location++)
         if (includes(chart, &subject, location))
@@ -132,6 +133,7 @@ static void merge_close_ups(struct lane *lane)
 
 static void forget_close_ups(struct chart *chart)
 {
+    chart->has_narrow_close_up = false;
     for (uint32_t location = 0; location < chart->analysis->count; location++)
         arrfree(chart->lanes[location].close_ups);
 }
@@ -154,9 +156,11 @@ void plan_close_ups(struct chart *chart, uint64_t event_budget)
     uint64_t share = event_budget / (episode_count + own_shares);
     for (size_t i = 0; i < episode_count; i++)
         add_close_up(chart, subject_of_episode(chart, &episodes[i]), share);
-    struct span span = has_window ? chart->window : chart->phase;
-    uint64_t centre = has_window ? span.from : span.from + span_length(span) / 2;
-    add_close_up(chart, (struct subject){span, centre, span, .has_all_lanes = has_window}, own_shares * share);
+    uint64_t middle = chart->phase.from + span_length(chart->phase) / 2;
+    struct subject own = {{middle, middle}, middle, chart->phase};
+    if (has_window)
+        own = (struct subject){chart->window, chart->window.from, chart->window, .has_all_lanes = true};
+    add_close_up(chart, own, own_shares * share);
     for (uint32_t location = 0; location < chart->analysis->count; location++)
         merge_close_ups(&chart->lanes[location]);
 }

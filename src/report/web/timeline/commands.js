@@ -24,9 +24,10 @@ const NOTHING = {
 /**
  * @param {Viewport} viewport
  * @param {Span} span
+ * @param {{top?: number, rows?: number}} lanes
  */
-export function zoomTo(viewport, span) {
-    setState(viewport.changesFor({ span }), { isStep: true });
+export function zoomTo(viewport, span, lanes = {}) {
+    setState(viewport.changesFor({ ...lanes, span }), { isStep: true });
 }
 
 /**

@@ -1,6 +1,6 @@
 // Binds the timeline's commands to the mouse and the keyboard.
 
-import { formatSeconds } from "partitur/shell/format.js";
+import { countOf, formatSeconds } from "partitur/shell/format.js";
 import { hideTooltip, showTooltip } from "partitur/shell/tooltip.js";
 import * as commands from "partitur/timeline/commands.js";
 import { listenToKeys, listenToPointer, showRubberBand } from "partitur/timeline/gestures.js";
@@ -99,16 +99,22 @@ function listenToNavigator(timeline) {
     const closeUpOf = ({ x, y }) => navigator.closeUpAt(timeline.viewport, x - timeline.viewport.left, y);
     listenToPointer(navigator.canvas, {
         hover(point, event) {
-            const span = episodeOf(point) ?? closeUpOf(point);
-            navigator.canvas.style.cursor = span ? "pointer" : "";
-            if (span) showTooltip(event, episodeOf(point)?.title ?? "Full detail", [["When", formatSpan(trace, span)]]);
-            else hideTooltip();
+            const [episode, closeUp] = [episodeOf(point), closeUpOf(point)];
+            navigator.canvas.style.cursor = episode || closeUp ? "pointer" : "";
+            if (episode) showTooltip(event, episode.title, [["Worst instance", formatSpan(trace, episode)]]);
+            else if (!closeUp) hideTooltip();
+            else
+                showTooltip(event, `Full detail of ${countOf(closeUp.rows, "lane")}`, [
+                    ["When", formatSpan(trace, closeUp)],
+                ]);
         },
         click(point) {
             const { viewport } = timeline;
             const centred = { from: timeOf(point) - viewport.length / 2, to: timeOf(point) + viewport.length / 2 };
-            if (episodeOf(point)) commands.showEpisode(episodeOf(point));
-            else commands.zoomTo(viewport, closeUpOf(point) ?? centred);
+            const [episode, closeUp] = [episodeOf(point), closeUpOf(point)];
+            if (episode) commands.showEpisode(episode);
+            else if (closeUp) commands.zoomTo(viewport, surroundings(closeUp, -0.001), closeUp);
+            else commands.zoomTo(viewport, centred);
         },
         doubleClick: () => commands.showAll(timeline.viewport),
         drag(start) {

@@ -2,7 +2,7 @@
 
 import { formatBytes, formatPercent, formatSeconds } from "partitur/shell/format.js";
 import { ACTIVITIES, COMPUTATION, MPI, WAITING } from "partitur/timeline/activities.js";
-import { clamp, firstWhere } from "partitur/timeline/numbers.js";
+import { clamp, firstWhere, indexAt } from "partitur/timeline/numbers.js";
 import { lineOf } from "partitur/timeline/overlays.js";
 import { CloseUp, sourceAt } from "partitur/timeline/sources.js";
 import { TAG_OF_GET, TAG_OF_PUT } from "partitur/timeline/trace.js";
@@ -62,15 +62,6 @@ function pathFacts({ paths }, path) {
         ["Call path", names.join(" › ")],
         ...(line > 0 ? [/** @type {[string, string]} */ (["Source", source])] : []),
     ];
-}
-
-/**
- * @param {Span[]} spans In order.
- * @param {number} time
- */
-function indexAt(spans, time) {
-    const index = firstWhere(spans.length, (at) => spans[at].to > time);
-    return index < spans.length && spans[index].from <= time ? index : -1;
 }
 
 /**

@@ -13,6 +13,27 @@ const TOP = 20;
 const STRIP_HEIGHT = 36;
 const BADGE_RADIUS = 8;
 
+/**
+ * Each with the neighbouring lanes that share it; those with the most lanes first.
+ * @param {Trace} trace
+ */
+function groupCloseUps(trace) {
+    /** @type {(Span & {top: number, rows: number})[]} */
+    const groups = [];
+    /** @type {Map<string, (typeof groups)[0]>} */
+    const latest = new Map();
+    for (const { sources, index } of trace.lanes)
+        for (const { from, to } of sources.filter((source) => source instanceof CloseUp)) {
+            let group = latest.get(`${from} ${to}`);
+            if (!group || group.top + group.rows < index) {
+                groups.push((group = { from, to, top: index, rows: 0 }));
+                latest.set(`${from} ${to}`, group);
+            }
+            group.rows++;
+        }
+    return groups.sort((a, b) => b.rows - a.rows);
+}
+
 export class Navigator {
     /**
      * @param {Trace} trace
@@ -24,11 +45,7 @@ export class Navigator {
         this.key = "";
         /** @type {HTMLCanvasElement | undefined} */
         this.image = undefined;
-        const closeUps = trace.lanes.flatMap(({ sources }) => sources.filter((source) => source instanceof CloseUp));
-        /** @type {Span[]} */
-        this.closeUps = trace.isComplete
-            ? []
-            : [...new Map(closeUps.map((it) => [`${it.from} ${it.to}`, it])).values()];
+        this.closeUps = trace.isComplete ? [] : groupCloseUps(trace);
     }
 
     /** @param {number} width */
@@ -100,8 +117,15 @@ export class Navigator {
         context.drawImage(this.imageFor(width), 0, 0);
 
         context.fillStyle = colour("accent");
-        for (const { from, to } of this.closeUps)
-            context.fillRect(from * scale - 2, STRIP_HEIGHT + 4, (to - from) * scale + 4, 5);
+        for (const { from, to, rows } of this.closeUps) {
+            const height = rows === this.trace.lanes.length ? 6 : 1;
+            context.fillRect(
+                from * scale - 2,
+                STRIP_HEIGHT + 7 - Math.ceil(height / 2),
+                (to - from) * scale + 4,
+                height,
+            );
+        }
 
         const [start, end] = [span.from * scale, span.to * scale];
         context.globalAlpha = 0.55;

@@ -48,6 +48,16 @@ export function firstWhere(count, holds) {
 }
 
 /**
+ * Of the span that holds a time, or -1.
+ * @param {{from: number, to: number}[]} spans In order.
+ * @param {number} time
+ */
+export function indexAt(spans, time) {
+    const index = firstWhere(spans.length, (at) => spans[at].to > time);
+    return index < spans.length && spans[index].from <= time ? index : -1;
+}
+
+/**
  * @param {number} value
  * @param {number} least Wins if it is above `most`.
  * @param {number} most

@@ -2,7 +2,7 @@
 
 import { colour } from "partitur/shell/theme.js";
 import { clamp, firstWhere } from "partitur/timeline/numbers.js";
-import { barOf } from "partitur/timeline/picture.js";
+import { barOf, criticalLineOf } from "partitur/timeline/picture.js";
 import { LEVEL_HEIGHT, READABLE_HEIGHT } from "partitur/timeline/viewport.js";
 
 /** @import { Item } from "partitur/timeline/items.js" */
@@ -104,9 +104,9 @@ export function drawCriticalHops(context, viewport) {
     /** @param {number} lane */
     const heightOf = (lane) => {
         const row = viewport.rowOf(lane);
-        return row ? barOf(row).top + 1 : viewport.middleOf(lane);
+        return row ? criticalLineOf(row).top + 1 : viewport.middleOf(lane);
     };
-    context.strokeStyle = colour("critical");
+    context.strokeStyle = colour("text");
     context.lineWidth = viewport.laneHeight >= READABLE_HEIGHT ? 2 : 1;
     context.beginPath();
     for (let index = first; index < end; index++) {

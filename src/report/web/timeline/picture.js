@@ -3,12 +3,24 @@
 import { colour } from "partitur/shell/theme.js";
 import { COMPUTATION } from "partitur/timeline/activities.js";
 import { Columns, NO_BOUNDARY } from "partitur/timeline/columns.js";
+import { indexAt } from "partitur/timeline/numbers.js";
 import { DIMMED_OPACITY, Raster, shadedColour } from "partitur/timeline/raster.js";
 import { LEVEL_HEIGHT, READABLE_HEIGHT } from "partitur/timeline/viewport.js";
 
 /** @import { Row, Viewport } from "partitur/timeline/viewport.js" */
 
-/** @typedef {{left: number, right: number, top: number, height: number, path: number, isFrame: boolean}} Box */
+/**
+ * A call that is wide enough to be seen by itself.
+ * @typedef {object} Box
+ * @property {number} left
+ * @property {number} right
+ * @property {number} top
+ * @property {number} height
+ * @property {number} path
+ * @property {string} text
+ * @property {boolean} isFrame In a stack, where it has yet to be coloured.
+ * @property {boolean} hasEnd False in a summary, which does not know where calls end.
+ */
 
 /** All colours of activities are light enough for it, in both themes. */
 const TEXT_ON_ACTIVITY = "#0e141d";
@@ -19,10 +31,22 @@ const NARROWEST_TEXT = 26;
  * The part of a row that is coloured, in whole pixels.
  * @param {Row} row
  */
-export function barOf({ top, height, lane }) {
-    const gap = height < 5 ? 0 : height < READABLE_HEIGHT ? 1 : 2;
-    const above = Math.round(top) + (lane.thread === 0 && height >= 24 ? 2 * gap : gap);
+export function barOf({ top, height }) {
+    const gap = height < 5 ? 0 : height < READABLE_HEIGHT ? 1 : height < 24 ? 3 : 6;
+    const above = Math.round(top) + gap;
     return { top: above, height: Math.round(top + height) - above };
+}
+
+/**
+ * The critical path runs in the gap above a bar, where there is one.
+ * @param {Row} row
+ */
+export function criticalLineOf(row) {
+    const bar = barOf(row);
+    const gap = bar.top - Math.round(row.top);
+    return gap > 3
+        ? { top: bar.top - 4, height: 3 }
+        : { top: bar.top - Math.min(gap, 2), height: Math.min(bar.height, 2) };
 }
 
 /**
@@ -77,9 +101,8 @@ export class Picture {
             // Lanes that are thinner than a pixel share one.
             if (bar.height < 1) continue;
             raster.paint(this.columns, laneCount, bar.top, Math.min(bar.height, height));
-            if (showsCritical)
-                raster.paintCritical(this.columns, bar.top, bar.height >= 20 ? 3 : Math.min(bar.height, 2));
-            if (bar.height >= READABLE_HEIGHT - 2) this.findCalls(bar);
+            if (showsCritical) raster.paintCritical(this.columns, criticalLineOf(row));
+            if (row.height >= READABLE_HEIGHT) this.findCalls(row);
             if (row.levels > 0) this.findFrames(row);
             this.columns.clear();
             laneCount = 0;
@@ -87,23 +110,28 @@ export class Picture {
         this.image = raster.toCanvas();
     }
 
-    /** @param {{top: number, height: number}} bar */
-    findCalls(bar) {
-        const { path, boundary, count, isSummary } = this.columns;
+    /** @param {Row} row */
+    findCalls(row) {
+        const { path, boundary, count, isSummary, paths } = this.columns;
+        const { stalls } = row.lane;
         findRuns(
             count,
             (column) => (isSummary[column] ? -1 : path[column]),
             (column) => boundary[column] !== NO_BOUNDARY,
             (left, right, found) => {
-                if (right - left >= NARROWEST_BOX)
-                    this.boxes.push({ left, right, ...bar, path: found, isFrame: false });
+                if (right - left < NARROWEST_BOX) return;
+                const stall = stalls[indexAt(stalls, this.viewport.timeAt(left + Math.min((right - left) / 2, 20)))];
+                const text =
+                    paths.name(found) +
+                    (stall?.path === found ? ` · ${stall.kind.title.replace(/^(MPI|OpenMP|Pthread) /, "")}` : "");
+                this.boxes.push({ left, right, ...barOf(row), path: found, text, isFrame: false, hasEnd: true });
             },
         );
     }
 
     /** @param {Row} row */
     findFrames(row) {
-        const { path, boundary, count, paths } = this.columns;
+        const { path, boundary, count, isSummary, paths } = this.columns;
         const known = new Map([...new Set(path)].map((id) => [id, paths.stack(id).slice(0, row.levels)]));
         const stacks = Array.from(path, (id) => known.get(id) ?? []);
         for (let level = 0; level < row.levels; level++) {
@@ -112,8 +140,10 @@ export class Picture {
                 count,
                 (column) => stacks[column][level] ?? -1,
                 (column) => boundary[column] <= level,
-                (left, right, found) =>
-                    this.boxes.push({ left, right, top, height: LEVEL_HEIGHT - 1, path: found, isFrame: true }),
+                (left, right, found) => {
+                    const box = { left, right, top, height: LEVEL_HEIGHT - 1, path: found, text: paths.name(found) };
+                    this.boxes.push({ ...box, isFrame: true, hasEnd: !isSummary[right] });
+                },
             );
         }
     }
@@ -133,7 +163,7 @@ export class Picture {
      * @param {CanvasRenderingContext2D} context
      * @param {Box} box
      */
-    drawBox(context, { left, right, top, height, path, isFrame }) {
+    drawBox(context, { left, right, top, height, path, text, isFrame, hasEnd }) {
         const { paths, highlighted } = this.columns;
         const activity = paths.activity[path];
         if (isFrame) {
@@ -144,10 +174,10 @@ export class Picture {
         if (right - left < NARROWEST_BOX) return;
         context.globalAlpha = 0.55;
         context.fillStyle = colour("surface");
-        if (right < this.columns.count) context.fillRect(right - 1, top, 1, height);
+        if (hasEnd && right < this.columns.count) context.fillRect(right - 1, top, 1, height);
         if (right - left < NARROWEST_TEXT) return;
         context.globalAlpha = 1;
         context.fillStyle = highlighted[path] ? TEXT_ON_ACTIVITY : colour("muted");
-        context.fillText(fitted(context, paths.name(path), right - left - 8), left + 4, top + height / 2 + 1);
+        context.fillText(fitted(context, text, right - left - 8), left + 4, top + height / 2 + 1);
     }
 }

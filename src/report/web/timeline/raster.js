@@ -1,4 +1,4 @@
-// Paints columns as pixels. The activities in a column are stacked, so a row of one pixel gets their mixture.
+// Paints columns as pixels. The activities in a column are stacked, or dithered where the row is too thin for that.
 
 import { colour } from "partitur/shell/theme.js";
 import { ACTIVITIES, ACTIVITY_COUNT, COMPUTATION, MPI } from "partitur/timeline/activities.js";
@@ -7,6 +7,9 @@ import { ACTIVITIES, ACTIVITY_COUNT, COMPUTATION, MPI } from "partitur/timeline/
 
 /** How much lighter or darker a function may be, of 255. */
 const SHADE_RANGE = 22;
+const LOWEST_STACK = 4;
+/** Steps that spread thresholds evenly over a plane: the inverse plastic number and its square. */
+const [DITHER_X, DITHER_Y] = [0.7548777, 0.5698403];
 export const DIMMED_OPACITY = 0.22;
 
 /** @param {string} name */
@@ -41,7 +44,7 @@ export class Raster {
     constructor(width, height) {
         this.image = new ImageData(Math.max(width, 1), Math.max(height, 1));
         this.palette = Float32Array.from(ACTIVITIES.flatMap((_, activity) => shadedChannels(activity)));
-        this.ink = channelsOf("critical");
+        this.ink = channelsOf("text");
         /** Red, green, blue and coverage of each pixel in one column, from the bottom. */
         this.sums = new Float32Array(4 * (this.image.height + 2));
     }
@@ -54,6 +57,7 @@ export class Raster {
      * @param {number} height At most the image's.
      */
     paint(columns, laneCount, top, height) {
+        if (height < LOWEST_STACK) return this.dither(columns, laneCount, top, height);
         const { data, width } = this.image;
         const { sums } = this;
         for (let column = 0; column < width; column++) {
@@ -73,6 +77,32 @@ export class Raster {
                 sums[from] = sums[from + 1] = sums[from + 2] = sums[from + 3] = 0;
             }
         }
+    }
+
+    /**
+     * Each pixel gets one activity, since a blend of two would look like a third.
+     * @param {Columns} columns
+     * @param {number} laneCount
+     * @param {number} top
+     * @param {number} height
+     */
+    dither({ shares, shade, dimmed }, laneCount, top, height) {
+        const { data, width } = this.image;
+        const { palette } = this;
+        for (let y = Math.max(top, 0); y < Math.min(top + height, this.image.height); y++)
+            for (let column = 0, at = 4 * y * width; column < width; column++, at += 4) {
+                const threshold = column * DITHER_X + y * DITHER_Y;
+                let rest = (threshold - Math.floor(threshold)) * laneCount;
+                let activity = 0;
+                while (activity < ACTIVITY_COUNT && (rest -= shares[column * ACTIVITY_COUNT + activity]) >= 0)
+                    activity++;
+                if (activity === ACTIVITY_COUNT) continue;
+                const change = activity === COMPUTATION ? (SHADE_RANGE * shade[column]) / laneCount : 0;
+                data[at] = palette[3 * activity] + change;
+                data[at + 1] = palette[3 * activity + 1] + change;
+                data[at + 2] = palette[3 * activity + 2] + change;
+                data[at + 3] = 255 * (1 - (dimmed[column] / laneCount) * (1 - DIMMED_OPACITY));
+            }
     }
 
     /**
@@ -105,18 +135,18 @@ export class Raster {
     /**
      * A line that is as strong as the lanes' part in the critical path.
      * @param {Columns} columns
-     * @param {number} top
-     * @param {number} height
+     * @param {{top: number, height: number}} line
      */
-    paintCritical(columns, top, height) {
+    paintCritical(columns, { top, height }) {
         const { data, width } = this.image;
         for (let y = Math.max(top, 0); y < Math.min(top + height, this.image.height); y++)
             for (let column = 0; column < width; column++) {
                 const strength = Math.min(columns.critical[column], 1);
                 if (strength === 0) continue;
                 const at = 4 * (y * width + column);
-                for (let i = 0; i < 3; i++) data[at + i] += (this.ink[i] - data[at + i]) * strength;
-                data[at + 3] += (255 - data[at + 3]) * strength;
+                const opacity = data[at + 3] + (255 - data[at + 3]) * strength;
+                for (let i = 0; i < 3; i++) data[at + i] += ((this.ink[i] - data[at + i]) * strength * 255) / opacity;
+                data[at + 3] = opacity;
             }
     }
 

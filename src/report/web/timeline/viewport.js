@@ -16,7 +16,7 @@ export const AXIS_HEIGHT = 26;
 export const LEVEL_HEIGHT = 18;
 export const READABLE_HEIGHT = 14;
 const MOST_LEVELS = 24;
-const MOST_LANE_HEIGHT = 56;
+const MOST_LANE_HEIGHT = 72;
 const HEIGHT_ABOVE_STACK = 30;
 const RIGHT_MARGIN = 12;
 
@@ -43,9 +43,10 @@ function levelsOf(trace, lane) {
 /**
  * With as much around it as gives it a context.
  * @param {Span} span
+ * @param {number} margin On each side, as a fraction of its length.
  */
-export function surroundings({ from, to }) {
-    return { from: from - (to - from) / 2, to: to + (to - from) / 2 };
+export function surroundings({ from, to }, margin = 0.5) {
+    return { from: from - (to - from) * margin, to: to + (to - from) * margin };
 }
 
 /**
