@@ -11,7 +11,15 @@ import { CloseUp } from "partitur/timeline/sources.js";
 
 const TOP = 20;
 const STRIP_HEIGHT = 36;
+const STRIP_COLUMNS = 800;
 const BADGE_RADIUS = 8;
+
+/** @param {Trace} trace */
+export function sumUpRun({ paths, run, lanes }) {
+    const columns = new Columns(paths, run, STRIP_COLUMNS, paths.isInFocus);
+    for (const lane of lanes) columns.addLane(lane);
+    return columns;
+}
 
 /**
  * Each with the neighbouring lanes that share it; those with the most lanes first.
@@ -37,30 +45,25 @@ function groupCloseUps(trace) {
 export class Navigator {
     /**
      * @param {Trace} trace
+     * @param {Columns} sums From sumUpRun.
      * @param {HTMLCanvasElement} canvas
      */
-    constructor(trace, canvas) {
+    constructor(trace, sums, canvas) {
         this.trace = trace;
         this.canvas = canvas;
-        this.key = "";
-        /** @type {HTMLCanvasElement | undefined} */
-        this.image = undefined;
+        this.sums = sums;
+        /** @type {{isDark: boolean, image: HTMLCanvasElement} | undefined} */
+        this.painted = undefined;
         this.closeUps = trace.isComplete ? [] : groupCloseUps(trace);
     }
 
-    /** @param {number} width */
-    imageFor(width) {
-        const { paths, run, lanes } = this.trace;
-        const key = `${width} ${isDark()}`;
-        if (!this.image || key !== this.key) {
-            const columns = new Columns(paths, run, width, paths.isInFocus);
-            for (const lane of lanes) columns.addLane(lane);
-            const raster = new Raster(width, STRIP_HEIGHT);
-            raster.paint(columns, lanes.length, 0, STRIP_HEIGHT);
-            this.image = raster.toCanvas();
-            this.key = key;
+    image() {
+        if (this.painted?.isDark !== isDark()) {
+            const raster = new Raster(STRIP_COLUMNS, STRIP_HEIGHT);
+            raster.paint(this.sums, this.trace.lanes.length, 0, STRIP_HEIGHT);
+            this.painted = { isDark: isDark(), image: raster.toCanvas() };
         }
-        return this.image;
+        return this.painted.image;
     }
 
     /**
@@ -113,8 +116,7 @@ export class Navigator {
         context.translate(left, TOP);
         context.fillStyle = colour("hover");
         context.fillRect(0, 0, width, STRIP_HEIGHT);
-        context.imageSmoothingEnabled = false;
-        context.drawImage(this.imageFor(width), 0, 0);
+        context.drawImage(this.image(), 0, 0, width, STRIP_HEIGHT);
 
         context.fillStyle = colour("accent");
         for (const { from, to, rows } of this.closeUps) {

@@ -1,8 +1,8 @@
 // What is drawn across the lanes: messages, the critical path, and the selection.
 
-import { colour } from "partitur/shell/theme.js";
+import { colour, isDark } from "partitur/shell/theme.js";
 import { clamp, firstWhere } from "partitur/timeline/numbers.js";
-import { barOf, criticalLineOf } from "partitur/timeline/picture.js";
+import { INK_ON_ACTIVITY, barOf, criticalLineOf } from "partitur/timeline/picture.js";
 import { LEVEL_HEIGHT, READABLE_HEIGHT } from "partitur/timeline/viewport.js";
 
 /** @import { Item } from "partitur/timeline/items.js" */
@@ -81,9 +81,17 @@ function drawArrows(context, viewport, messages, headSize) {
  * @param {Message[]} messages
  */
 export function drawMessages(context, viewport, messages) {
-    context.strokeStyle = context.fillStyle = colour("text");
+    const opacity = clamp(8 / Math.sqrt(messages.length), 0.3, 0.85);
+    // Work is light in both themes, but in the dark one idle time and the gaps are not.
+    if (isDark()) {
+        context.strokeStyle = colour("muted");
+        context.lineWidth = 2;
+        context.globalAlpha = opacity / 2;
+        drawArrows(context, viewport, messages, 0);
+    }
+    context.strokeStyle = context.fillStyle = INK_ON_ACTIVITY;
     context.lineWidth = 1;
-    context.globalAlpha = clamp(8 / Math.sqrt(messages.length), 0.3, 0.8);
+    context.globalAlpha = opacity;
     drawArrows(context, viewport, messages, viewport.laneHeight >= READABLE_HEIGHT ? 7 : 0);
     context.globalAlpha = 1;
 }

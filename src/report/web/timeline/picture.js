@@ -23,7 +23,7 @@ import { LEVEL_HEIGHT, READABLE_HEIGHT } from "partitur/timeline/viewport.js";
  */
 
 /** All colours of activities are light enough for it, in both themes. */
-const TEXT_ON_ACTIVITY = "#0e141d";
+export const INK_ON_ACTIVITY = "#0e141d";
 const NARROWEST_BOX = 5;
 const NARROWEST_TEXT = 26;
 
@@ -177,7 +177,7 @@ export class Picture {
         if (hasEnd && right < this.columns.count) context.fillRect(right - 1, top, 1, height);
         if (right - left < NARROWEST_TEXT) return;
         context.globalAlpha = 1;
-        context.fillStyle = highlighted[path] ? TEXT_ON_ACTIVITY : colour("muted");
+        context.fillStyle = highlighted[path] ? INK_ON_ACTIVITY : colour("muted");
         context.fillText(fitted(context, text, right - left - 8), left + 4, top + height / 2 + 1);
     }
 }

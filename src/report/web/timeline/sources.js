@@ -21,15 +21,17 @@ export class Band {
         const count = reader.number();
         this.to = this.from + count * this.resolution;
         this.shares = new Uint8Array(count * SHARES_PER_BIN);
-        /** For each bin: the largest call path of computation, that of all else, and the largest kind of waiting. */
-        this.largest = new Int32Array(3 * count).fill(-1);
+        /** For each bin: the largest call path of computation, and that of all else. */
+        this.paths = new Int32Array(2 * count).fill(-1);
+        /** For each bin: the largest kind of waiting. */
+        this.stallKinds = new Uint8Array(count);
         for (let bin = 0; bin < count; bin++) {
             const present = reader.byte();
             for (let i = 0; i < SHARES_PER_BIN; i++)
                 if (present & (1 << i)) this.shares[bin * SHARES_PER_BIN + i] = reader.byte();
-            if (present & (1 << COMPUTATION)) this.largest[3 * bin] = reader.optional();
-            if (present & BESIDES_COMPUTATION) this.largest[3 * bin + 1] = reader.optional();
-            if (present & (1 << WAITING)) this.largest[3 * bin + 2] = reader.number();
+            if (present & (1 << COMPUTATION)) this.paths[2 * bin] = reader.optional();
+            if (present & BESIDES_COMPUTATION) this.paths[2 * bin + 1] = reader.optional();
+            if (present & (1 << WAITING)) this.stallKinds[bin] = reader.number();
         }
     }
 
@@ -38,7 +40,7 @@ export class Band {
         const bin = Math.floor((time - this.from) / this.resolution);
         const shares = Array.from(this.shares.subarray(bin * SHARES_PER_BIN, (bin + 1) * SHARES_PER_BIN));
         const from = this.from + bin * this.resolution;
-        const [work, other, stallKind] = this.largest.subarray(3 * bin, 3 * bin + 3);
+        const [work, other, stallKind] = [this.paths[2 * bin], this.paths[2 * bin + 1], this.stallKinds[bin]];
         const fractions = shares.map((share) => share / WHOLE_BIN);
         return { from, to: from + this.resolution, critical: fractions.pop() ?? 0, fractions, work, other, stallKind };
     }
@@ -48,7 +50,7 @@ export class Band {
      * @param {Span} span
      */
     addTo(columns, span) {
-        const { shares, largest, resolution } = this;
+        const { shares, paths, resolution } = this;
         columns.markAsSummary(span);
         for (let bin = Math.floor((span.from - this.from) / resolution); ; bin++) {
             const from = Math.max(this.from + bin * resolution, span.from);
@@ -56,7 +58,7 @@ export class Band {
             if (from >= span.to) return;
             for (let activity = 0; activity < ACTIVITY_COUNT; activity++) {
                 const share = shares[bin * SHARES_PER_BIN + activity];
-                const path = largest[3 * bin + (activity === COMPUTATION ? 0 : 1)];
+                const path = paths[2 * bin + (activity === COMPUTATION ? 0 : 1)];
                 if (share > 0) columns.add(from, to, activity, path, share / WHOLE_BIN);
             }
             const critical = shares[bin * SHARES_PER_BIN + CRITICAL];

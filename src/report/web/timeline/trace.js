@@ -46,6 +46,8 @@ export class Lane {
         this.node = names[reader.number()];
         /** @type {(Band | CloseUp)[]} The coarsest first. */
         this.sources = [];
+        /** Of its deepest call path. */
+        this.depth = 0;
         /** @type {Stall[]} */
         this.stalls = [];
         /** @type {CriticalSpan[]} */
@@ -115,19 +117,31 @@ export class Trace {
         return this.hasThreads ? `${lane.process}, ${lane.name}` : lane.process;
     }
 
+    /**
+     * @param {Lane} lane
+     * @param {Band | CloseUp} source
+     */
+    addSource(lane, source) {
+        const { paths } = source;
+        const { depth } = this.paths;
+        lane.sources.push(source);
+        for (let i = 0; i < paths.length; i++)
+            if (paths[i] >= 0 && depth[paths[i]] > lane.depth) lane.depth = depth[paths[i]];
+    }
+
     /** @param {NumberReader} reader */
     readSummary(reader) {
         this.isComplete = false;
-        for (const { sources } of this.lanes) {
-            for (let left = reader.number(); left > 0; left--) sources.push(new Band(reader));
-            sources.sort((a, b) => b.resolution - a.resolution);
+        for (const lane of this.lanes) {
+            for (let left = reader.number(); left > 0; left--) this.addSource(lane, new Band(reader));
+            lane.sources.sort((a, b) => b.resolution - a.resolution);
         }
     }
 
     /** @param {NumberReader} reader */
     readDetail(reader) {
         for (const lane of this.lanes) {
-            for (let left = reader.number(); left > 0; left--) lane.sources.push(new CloseUp(reader, lane));
+            for (let left = reader.number(); left > 0; left--) this.addSource(lane, new CloseUp(reader, lane));
             lane.stalls = readSpans(reader, (from, to) => {
                 const kind = this.stallKinds[reader.number()];
                 const duration = to - from - reader.number();

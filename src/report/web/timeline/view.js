@@ -1,5 +1,6 @@
 // The timeline: ranks, threads and streams over time.
 
+import { once } from "partitur/shell/blocks.js";
 import { dropDown, element, prepareCanvas, searchField } from "partitur/shell/dom.js";
 import { countOf } from "partitur/shell/format.js";
 import { getNumber, getText, setState } from "partitur/shell/state.js";
@@ -8,14 +9,14 @@ import { isShown, showAll, showEpisode, toggleLayer, zoomTime } from "partitur/t
 import { KEYS, listen } from "partitur/timeline/input.js";
 import { formatSpan, formatTicks, itemAt, messageItem, stallItem } from "partitur/timeline/items.js";
 import { drawAxis, drawNames } from "partitur/timeline/margins.js";
-import { Navigator } from "partitur/timeline/navigator.js";
+import { Navigator, sumUpRun } from "partitur/timeline/navigator.js";
 import { chooseMessages, drawCriticalHops, drawMessages, drawSelection } from "partitur/timeline/overlays.js";
 import { Picture } from "partitur/timeline/picture.js";
 import { fillSidebar } from "partitur/timeline/sidebar.js";
 import { hasTrace, loadTrace } from "partitur/timeline/trace.js";
 import { AXIS_HEIGHT, Viewport, waitOf } from "partitur/timeline/viewport.js";
 
-/** @import { Message, Trace } from "partitur/timeline/trace.js" */
+/** @import { Message } from "partitur/timeline/trace.js" */
 
 /**
  * What the state selects, or else the wait of the finding.
@@ -32,16 +33,22 @@ function selectedItem({ trace, selected, episode, stacks }) {
     return wait ? stallItem(trace, selected, wait) : itemAt(trace, selected, (episode.from + episode.to) / 2);
 }
 
+const prepare = once(async () => {
+    const trace = await loadTrace();
+    return { trace, sums: sumUpRun(trace) };
+});
+
 export class Timeline {
     /**
-     * @param {Trace} trace
+     * @param {Awaited<ReturnType<typeof prepare>>} prepared
      * @param {HTMLElement} root
      */
-    constructor(trace, root) {
+    constructor({ trace, sums }, root) {
         this.trace = trace;
         this.canvas = element("canvas", { id: "lanes", tabindex: 0, role: "img", "aria-label": "Lanes over time" });
         this.navigator = new Navigator(
             trace,
+            sums,
             element("canvas", { id: "navigator", role: "img", "aria-label": "The whole run" }),
         );
         this.band = element("div", { class: "rubber-band", hidden: true });
@@ -177,9 +184,9 @@ export const timelineView = {
     id: "timeline",
     title: "Timeline",
     isAvailable: hasTrace,
-    prefetch: loadTrace,
+    prefetch: prepare,
     async create(root) {
-        const timeline = new Timeline(await loadTrace(), root);
+        const timeline = new Timeline(await prepare(), root);
         return () => timeline.show();
     },
     keys: KEYS,

@@ -5,7 +5,6 @@
 
 import { getNumber, getText } from "partitur/shell/state.js";
 import { clamp, firstWhere } from "partitur/timeline/numbers.js";
-import { CloseUp } from "partitur/timeline/sources.js";
 
 /** @import { Changes } from "partitur/shell/state.js" */
 /** @import { Episode, Lane, Span, Trace } from "partitur/timeline/trace.js" */
@@ -20,24 +19,9 @@ const MOST_LANE_HEIGHT = 72;
 const HEIGHT_ABOVE_STACK = 30;
 const RIGHT_MARGIN = 12;
 
-/** @type {WeakMap<Lane, number>} */
-const levelCounts = new WeakMap();
-
-/**
- * @param {Trace} trace
- * @param {Lane} lane
- */
-function levelsOf(trace, lane) {
-    let levels = levelCounts.get(lane);
-    if (levels === undefined) {
-        levels = 1;
-        for (const source of lane.sources) {
-            const paths = source instanceof CloseUp ? source.paths : source.largest.filter((_, i) => i % 3 < 2);
-            for (const path of paths) if (path >= 0) levels = Math.max(levels, trace.paths.depth[path] + 1);
-        }
-        levelCounts.set(lane, levels);
-    }
-    return Math.min(levels, MOST_LEVELS);
+/** @param {Lane} lane */
+function levelsOf(lane) {
+    return Math.min(lane.depth + 1, MOST_LEVELS);
 }
 
 /**
@@ -103,7 +87,7 @@ export class Viewport {
         const room = (this.height - trace.lanes.length * HEIGHT_ABOVE_STACK) / LEVEL_HEIGHT;
         const causer = episode && waitOf(trace, episode)?.causer;
         const choices = room > 0 ? [trace.lanes, causer === undefined ? [] : [trace.lanes[causer]]] : [];
-        const fitting = choices.find((lanes) => lanes.reduce((sum, lane) => sum + levelsOf(trace, lane), 0) <= room);
+        const fitting = choices.find((lanes) => lanes.reduce((sum, lane) => sum + levelsOf(lane), 0) <= room);
         return fitting?.map(({ index }) => index);
     }
 
@@ -132,7 +116,7 @@ export class Viewport {
 
     /** @param {Lane} lane */
     levels(lane) {
-        return this.stacks.has(lane.index) ? levelsOf(this.trace, lane) : 0;
+        return this.stacks.has(lane.index) ? levelsOf(lane) : 0;
     }
 
     /** The `top` with which the last lane ends at the bottom. */
