@@ -103,12 +103,12 @@ export function drawMessages(context, viewport, messages) {
  */
 export function drawCriticalHops(context, viewport) {
     const { criticalPath: spans } = viewport.trace;
-    const first = Math.max(
-        firstWhere(spans.length, (index) => spans[index].from >= viewport.span.from),
-        1,
-    );
+    const first = Math.max(firstWhere(spans.length, (index) => spans[index].from >= viewport.span.from) - 1, 0);
     const end = firstWhere(spans.length, (index) => spans[index].from > viewport.span.to);
-    if (end - first > viewport.width / (2 * PIXELS_PER_LINE)) return;
+    if (end - first > viewport.width / 4) return;
+    const wide = spans
+        .slice(first, end)
+        .filter(({ from, to }) => viewport.x(to) - viewport.x(from) >= PIXELS_PER_LINE / 2);
     /** @param {number} lane */
     const heightOf = (lane) => {
         const row = viewport.rowOf(lane);
@@ -117,12 +117,12 @@ export function drawCriticalHops(context, viewport) {
     context.strokeStyle = colour("text");
     context.lineWidth = viewport.laneHeight >= READABLE_HEIGHT ? 2 : 1;
     context.beginPath();
-    for (let index = first; index < end; index++) {
-        const x = Math.round(viewport.x(spans[index].from));
-        // Between close-ups, spans are missing.
-        if (x - viewport.x(spans[index - 1].to) > 2 && !viewport.trace.isComplete) continue;
-        context.moveTo(x, heightOf(spans[index - 1].lane));
-        context.lineTo(x, heightOf(spans[index].lane));
+    for (let index = 1; index < wide.length; index++) {
+        const x = Math.round(viewport.x(wide[index].from));
+        // What lies between is too fine to follow, or outside the close-ups.
+        if (x - viewport.x(wide[index - 1].to) > 2 * PIXELS_PER_LINE) continue;
+        context.moveTo(x, heightOf(wide[index - 1].lane));
+        context.lineTo(x, heightOf(wide[index].lane));
     }
     context.stroke();
 }

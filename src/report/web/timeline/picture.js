@@ -25,7 +25,7 @@ import { LEVEL_HEIGHT, READABLE_HEIGHT } from "partitur/timeline/viewport.js";
 /** All colours of activities are light enough for it, in both themes. */
 export const INK_ON_ACTIVITY = "#0e141d";
 const NARROWEST_BOX = 5;
-const NARROWEST_TEXT = 26;
+const NARROWEST_TEXT = 34;
 
 /**
  * The part of a row that is coloured, in whole pixels.
@@ -178,6 +178,6 @@ export class Picture {
         if (right - left < NARROWEST_TEXT) return;
         context.globalAlpha = 1;
         context.fillStyle = highlighted[path] ? INK_ON_ACTIVITY : colour("muted");
-        context.fillText(fitted(context, text, right - left - 8), left + 4, top + height / 2 + 1);
+        context.fillText(fitted(context, text.replace("!$omp ", ""), right - left - 8), left + 4, top + height / 2 + 1);
     }
 }

@@ -1,0 +1,63 @@
+"""Reads the timeline and the matrix of report.html as a user sees them."""
+
+import re
+
+from selenium.webdriver.common.action_chains import ActionChains
+
+READ_FACTS = """
+    const panel = document.querySelector(arguments[0]);
+    if (!panel || panel.hidden) return null;
+    const facts = [...panel.querySelectorAll("dt")].map(term => [term.textContent, term.nextSibling.textContent]);
+    return Object.fromEntries([["title", panel.firstChild.textContent], ...facts]);
+"""
+
+# Of the canvas of lanes: the names of ranks without threads, the right margin, and the axis.
+LEFT, RIGHT, TOP = 104, 12, 26
+
+
+def facts(browser, selector="#timeline-selection"):
+    """The title and the labelled values of a panel or the tooltip; None if it is not shown."""
+    return browser.driver.execute_script(READ_FACTS, selector)
+
+
+def table(browser, name):
+    """The first value of each row, by its heading."""
+    return dict(zip(browser.texts(f"#{name} th"), browser.texts(f"#{name} td:first-of-type")))
+
+
+def go(browser, view="timeline", **keys):
+    """Follows a link within the open page."""
+    fragment = "&".join(f"{key.rstrip('_')}={value}" for key, value in keys.items())
+    browser.driver.execute_script("location.hash = arguments[0]", f"view={view}&{fragment}")
+    browser.settle()
+
+
+def seconds_in(text):
+    """The two ends in a text that begins like "0.335 s to 0.435 s"."""
+    return [float(number) for number in re.match(r"(\S+) s to (\S+) s", text).groups()]
+
+
+def in_view(browser):
+    return seconds_in(browser.find("#timeline-status").text)
+
+
+def x_of(browser, seconds):
+    first, last = in_view(browser)
+    return LEFT + (seconds - first) / (last - first) * (browser.find("#lanes").size["width"] - LEFT - RIGHT)
+
+
+def drag(browser, selector, start, end, modifier=None):
+    browser.point_at(selector, *start)
+    actions = ActionChains(browser.driver, duration=0)
+    if modifier:
+        actions.key_down(modifier)
+    actions.click_and_hold().move_by_offset(int(end[0] - start[0]), int(end[1] - start[1])).release()
+    if modifier:
+        actions.key_up(modifier)
+    actions.perform()
+    browser.settle()
+
+
+def pixel(browser, selector, x, y):
+    script = "return [...arguments[0].getContext('2d').getImageData(arguments[1], arguments[2], 1, 1).data]"
+    return browser.driver.execute_script(script, browser.find(selector), int(x), int(y))[:3]
