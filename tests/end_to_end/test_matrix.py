@@ -54,7 +54,8 @@ def test_pairs_are_those_that_libotf2_reads(browser):
 
 @needs_shared
 @pytest.mark.parametrize("case, measures", [
-    ("waits-mpi-4", {"late-sender": ["mpi_latesender"], "late-receiver": ["mpi_latereceiver"], "bytes": ["bytes_sent"]}),
+    ("waits-mpi-4", {"late-sender": ["mpi_latesender"], "late-receiver": ["mpi_latereceiver"],
+                     "bytes": ["bytes_sent"]}),
     ("waits-rma-3", {"bytes": ["bytes_sent", "bytes_put", "bytes_get"]})])
 def test_totals_are_those_of_the_cubex(browser, case, measures):
     experiment = writable_copy(SHARED / "conformance" / case, "experiment")

@@ -32,7 +32,6 @@ def late_sender():
         receiver.call("solve", 0, 2)
         receiver.recv(2, 8, 0, tag=7, size=1500)
         receiver.call("output", 8, 10)
-    sender.call("main", 10, 10)
     return trace
 
 
@@ -187,10 +186,10 @@ def test_calls_are_those_that_libotf2_reads(browser, case):
 
 def check_totals(activities, analysis, tolerance):
     activities.pop("Idle", None)
-    waiting = analysis.total(*(metric for metric in WAIT_METRICS if metric in analysis.cube.metrics))
+    waiting = analysis.total(*WAIT_METRICS)
     time = analysis["time"]
     in_mpi = sum(value for (path, _), value in time.items() if path.split("/")[-1].startswith("MPI_"))
-    waiting_in_mpi = analysis.total(*(name for name in WAIT_METRICS if name[:3] == "mpi" and name in analysis.cube.metrics))
+    waiting_in_mpi = analysis.total(*(name for name in WAIT_METRICS if name.startswith("mpi")))
     error = tolerance * sum(time.values())
     assert sum(activities.values()) == pytest.approx(sum(time.values()), abs=error)
     assert activities["Waiting"] == pytest.approx(waiting, abs=error)
@@ -247,7 +246,9 @@ def test_a_large_trace_has_a_true_summary_and_detail_at_the_findings(browser, la
     assert episodes
     for index, episode in episodes[:3]:
         go(browser, finding=index)
-        assert seconds_in(facts(browser)["When"])[0] == pytest.approx(episode["from"], abs=1e-3)
+        start, end = seconds_in(facts(browser)["When"])
+        assert start == pytest.approx(episode["from"], abs=1e-3)
+        go(browser, from_=end - 0.05, to=end + 0.05)
         assert table(browser, "timeline-functions")
 
 
@@ -266,6 +267,6 @@ def test_a_window_gets_every_call(browser, large):
 def test_a_window_that_is_too_full_says_where_its_detail_ends(browser, large):
     browser.open(write_page(large[0], "--from", "0.001"), "view=timeline")
     end = float(browser.find("#timeline + .omissions").text.split("they end at ")[1].split()[0])
-    for seconds, is_summary in (end - 0.01, False), ((end + in_view(browser)[1]) / 2, True):
+    for seconds, is_summary in (end - 0.01, False), (end + 0.02, True):
         go(browser, from_=seconds - 0.01, to=seconds)
         assert ("from the summary" in browser.find("#timeline-activities").text) == is_summary

@@ -71,7 +71,6 @@ class Matrix {
         this.cells = cells;
         this.canvas = element("canvas", {
             id: "pairs",
-            tabindex: 0,
             role: "img",
             "aria-label": "Senders and receivers",
         });

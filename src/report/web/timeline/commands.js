@@ -10,16 +10,7 @@ import { READABLE_HEIGHT } from "partitur/timeline/viewport.js";
 /** @import { Viewport } from "partitur/timeline/viewport.js" */
 
 const NO_ITEM = { at: null, level: null, message: null };
-const NOTHING = {
-    ...NO_ITEM,
-    location: null,
-    finding: null,
-    from: null,
-    to: null,
-    top: null,
-    rows: null,
-    stacks: null,
-};
+const NOTHING = { ...NO_ITEM, location: null, finding: null, from: null, to: null, top: null, rows: null };
 
 /**
  * @param {Viewport} viewport
@@ -73,7 +64,7 @@ export function showAll(viewport) {
 
 /** @param {Episode} [episode] Without one, the view that the page opens with. */
 export function showEpisode(episode) {
-    setState({ ...NOTHING, finding: episode?.finding }, { isStep: true });
+    setState({ ...NOTHING, stacks: null, finding: episode?.finding }, { isStep: true });
 }
 
 /**
@@ -131,16 +122,16 @@ export function selectNextPiece(viewport, direction) {
 }
 
 /**
- * A lane that is too thin to read is brought close as well.
+ * Makes room for the stack, and brings lanes that are too thin to read close.
  * @param {Viewport} viewport
  * @param {Lane} lane
  */
 export function toggleStack(viewport, lane) {
     const stacks = new Set(viewport.stacks);
     if (!stacks.delete(lane.index)) stacks.add(lane.index);
-    const rows = Math.floor(viewport.height / READABLE_HEIGHT / 3);
-    const isThin = stacks.has(lane.index) && viewport.rowCount > rows;
-    const changes = viewport.changesFor(isThin ? { rows, top: lane.index - 3 } : {});
+    const rows = Math.min(Math.floor(viewport.height / READABLE_HEIGHT), viewport.rowCount);
+    const top = Math.max(viewport.top, lane.index - Math.floor(rows / 4));
+    const changes = viewport.changesFor(stacks.has(lane.index) ? { rows, top } : {});
     setState({ ...changes, stacks: [...stacks].join(), location: lane.location, level: null, message: null });
 }
 

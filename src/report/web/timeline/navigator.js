@@ -1,6 +1,6 @@
 // The strip above the lanes: the whole run summed over all of them, the part in view, and the worst instances.
 
-import { prepareCanvas } from "partitur/shell/dom.js";
+import { element, prepareCanvas } from "partitur/shell/dom.js";
 import { colour, isDark } from "partitur/shell/theme.js";
 import { Columns } from "partitur/timeline/columns.js";
 import { Raster } from "partitur/timeline/raster.js";
@@ -13,13 +13,6 @@ const TOP = 20;
 const STRIP_HEIGHT = 36;
 const STRIP_COLUMNS = 800;
 const BADGE_RADIUS = 8;
-
-/** @param {Trace} trace */
-export function sumUpRun({ paths, run, lanes }) {
-    const columns = new Columns(paths, run, STRIP_COLUMNS, paths.isInFocus);
-    for (const lane of lanes) columns.addLane(lane);
-    return columns;
-}
 
 /**
  * Each with the neighbouring lanes that share it; those with the most lanes first.
@@ -43,27 +36,20 @@ function groupCloseUps(trace) {
 }
 
 export class Navigator {
-    /**
-     * @param {Trace} trace
-     * @param {Columns} sums From sumUpRun.
-     * @param {HTMLCanvasElement} canvas
-     */
-    constructor(trace, sums, canvas) {
+    /** @param {Trace} trace */
+    constructor(trace) {
         this.trace = trace;
-        this.canvas = canvas;
-        this.sums = sums;
-        /** @type {{isDark: boolean, image: HTMLCanvasElement} | undefined} */
-        this.painted = undefined;
+        this.canvas = element("canvas", { id: "navigator", role: "img", "aria-label": "The whole run" });
+        this.sums = new Columns(trace.paths, trace.run, STRIP_COLUMNS, trace.paths.isInFocus);
+        for (const lane of trace.lanes) this.sums.addLane(lane);
+        this.painted = this.paint();
         this.closeUps = trace.isComplete ? [] : groupCloseUps(trace);
     }
 
-    image() {
-        if (this.painted?.isDark !== isDark()) {
-            const raster = new Raster(STRIP_COLUMNS, STRIP_HEIGHT);
-            raster.paint(this.sums, this.trace.lanes.length, 0, STRIP_HEIGHT);
-            this.painted = { isDark: isDark(), image: raster.toCanvas() };
-        }
-        return this.painted.image;
+    paint() {
+        const raster = new Raster(STRIP_COLUMNS, STRIP_HEIGHT);
+        raster.paint(this.sums, this.trace.lanes.length, 0, STRIP_HEIGHT);
+        return { isDark: isDark(), image: raster.toCanvas() };
     }
 
     /**
@@ -116,7 +102,8 @@ export class Navigator {
         context.translate(left, TOP);
         context.fillStyle = colour("hover");
         context.fillRect(0, 0, width, STRIP_HEIGHT);
-        context.drawImage(this.image(), 0, 0, width, STRIP_HEIGHT);
+        if (this.painted.isDark !== isDark()) this.painted = this.paint();
+        context.drawImage(this.painted.image, 0, 0, width, STRIP_HEIGHT);
 
         context.fillStyle = colour("accent");
         for (const { from, to, rows } of this.closeUps) {

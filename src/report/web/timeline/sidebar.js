@@ -24,7 +24,7 @@ function shareRow({ trace, rows, length }, { title, colour, ticks }) {
     return element(
         "tr",
         {},
-        element("th", { scope: "row" }, swatch, title),
+        element("th", { scope: "row", title }, swatch, title),
         element("td", {}, formatTicks(trace, ticks)),
         element("td", {}, formatPercent(ticks / (rows.length * length))),
     );

@@ -125,7 +125,7 @@ export class CloseUp {
 
 /**
  * Divides a span among a lane's sources. Each part gets the coarsest that is fine enough, or else the finest. A
- * close-up that covers the span gets it all.
+ * close-up that fills much of the span is always used.
  * @param {Lane} lane
  * @param {Span} span
  * @param {number} resolution
@@ -136,8 +136,8 @@ export function chooseSources(lane, span, resolution) {
     for (const source of lane.sources)
         parts = parts.flatMap((part) => {
             const [from, to] = [Math.max(part.from, source.from), Math.min(part.to, source.to)];
-            const hasAllDetail = source.resolution === 0 && source.from <= span.from && source.to >= span.to;
-            if (from >= to || (part.source && part.source.resolution <= resolution && !hasAllDetail)) return [part];
+            const isProminent = source.resolution === 0 && to - from > (span.to - span.from) / 8;
+            if (from >= to || (part.source && part.source.resolution <= resolution && !isProminent)) return [part];
             return [
                 { ...part, to: from },
                 { from, to, source },

@@ -9,7 +9,7 @@ import { isShown, showAll, showEpisode, toggleLayer, zoomTime } from "partitur/t
 import { KEYS, listen } from "partitur/timeline/input.js";
 import { formatSpan, formatTicks, itemAt, messageItem, stallItem } from "partitur/timeline/items.js";
 import { drawAxis, drawNames } from "partitur/timeline/margins.js";
-import { Navigator, sumUpRun } from "partitur/timeline/navigator.js";
+import { Navigator } from "partitur/timeline/navigator.js";
 import { chooseMessages, drawCriticalHops, drawMessages, drawSelection } from "partitur/timeline/overlays.js";
 import { Picture } from "partitur/timeline/picture.js";
 import { fillSidebar } from "partitur/timeline/sidebar.js";
@@ -33,24 +33,18 @@ function selectedItem({ trace, selected, episode, stacks }) {
     return wait ? stallItem(trace, selected, wait) : itemAt(trace, selected, (episode.from + episode.to) / 2);
 }
 
-const prepare = once(async () => {
-    const trace = await loadTrace();
-    return { trace, sums: sumUpRun(trace) };
-});
+const prepare = once(async () => new Navigator(await loadTrace()));
 
 export class Timeline {
     /**
-     * @param {Awaited<ReturnType<typeof prepare>>} prepared
+     * @param {Navigator} navigator
      * @param {HTMLElement} root
      */
-    constructor({ trace, sums }, root) {
+    constructor(navigator, root) {
+        const { trace } = navigator;
         this.trace = trace;
-        this.canvas = element("canvas", { id: "lanes", tabindex: 0, role: "img", "aria-label": "Lanes over time" });
-        this.navigator = new Navigator(
-            trace,
-            sums,
-            element("canvas", { id: "navigator", role: "img", "aria-label": "The whole run" }),
-        );
+        this.canvas = element("canvas", { id: "lanes", role: "img", "aria-label": "Lanes over time" });
+        this.navigator = navigator;
         this.band = element("div", { class: "rubber-band", hidden: true });
         this.sidebar = element("aside", { class: "card", "aria-live": "polite" });
         this.status = element("span", { id: "timeline-status", class: "muted" });
@@ -87,7 +81,7 @@ export class Timeline {
         if (home.to - home.from < run.to) places.unshift(["home", "The opening view"]);
         const list = dropDown("Go to", [["", "Go to…"], ...places], (place) => {
             if (place) showEpisode(episodes.find(({ finding }) => String(finding) === place));
-            this.canvas.focus();
+            list.blur();
         });
         list.hidden = places.length === 0;
         return list;

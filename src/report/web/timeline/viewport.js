@@ -62,7 +62,10 @@ export class Viewport {
         const { top, rows } = this.wantedLanes();
         this.rowCount = clamp(rows, 1, trace.lanes.length);
         const stackHeight = trace.lanes.reduce((sum, lane) => sum + this.levels(lane) * LEVEL_HEIGHT, 0);
-        const fitting = Math.max(this.height - stackHeight, this.height / 3) / this.rowCount;
+        const fitting = Math.max(
+            (this.height - stackHeight) / this.rowCount,
+            Math.min(this.height / this.rowCount, HEIGHT_ABOVE_STACK),
+        );
         this.laneHeight = Math.min(fitting, MOST_LANE_HEIGHT);
         this.lastTop = this.findLastTop();
         this.top = clamp(top, 0, this.lastTop);
