@@ -41,7 +41,7 @@ export function ranking({ profile, metric, own, whole, total, unit }, zoomed) {
             element("td", { class: "number muted" }, countOf(counts[id], "call path")),
             element("td", { class: "number" }, formatValue(sums[id], unit, 4)),
             element("td", { class: "number" }, formatPercent(sums[id] / (isBelow ? whole[zoomed] : total))),
-            element("td", { class: "chart" }, bar),
+            element("td", { class: "bar-cell" }, bar),
         );
     });
     const title = `Largest regions${isBelow ? ` within ${calls.nameOf(zoomed)}` : ""}, without their callees`;

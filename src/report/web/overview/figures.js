@@ -51,7 +51,7 @@ function meter(share, colour) {
 export function keyFigures({ run, time, efficiencies, findings, focus }) {
     const { init_seconds: init, finalize_seconds: finalize } = run;
     const apart =
-        init || finalize
+        !focus && (init || finalize)
             ? `Besides ${formatSeconds(init ?? 0)} in MPI_Init\nand ${formatSeconds(finalize ?? 0)} in MPI_Finalize`
             : "";
     const [efficiency] = efficiencies;
@@ -92,8 +92,8 @@ export function keyFigures({ run, time, efficiencies, findings, focus }) {
 }
 
 /** @param {Diagnosis} diagnosis */
-export function timeCard({ time, run }) {
-    const remark = `Summed over all locations${run.init_seconds ? ". The trees also count MPI_Init and MPI_Finalize" : ""}.`;
+export function timeCard({ time, run, focus }) {
+    const remark = `Summed over all locations${run.init_seconds && !focus ? ". The trees also count MPI_Init and MPI_Finalize" : ""}.`;
     const parts = time.parts.map((part) => ({
         ...part,
         colour: PART_COLOURS.find(([metrics]) => metrics.test(part.metric))?.[1] ?? "other",
