@@ -15,7 +15,12 @@
 #include "runtime/core/unwinding.h"
 
 /* With many threads it looks less often, so that looking takes at most this part of a core. */
-enum { PAUSE_PER_LOOK = 100, LONGEST_STATE = 256 };
+enum { PAUSE_PER_LOOK = 100 };
+
+/* Likewise once it has long found all threads running, since it then takes the core from one of them. */
+enum { LOOKS_BEFORE_RESTING = 200, PERIODS_OF_REST = 4 };
+
+enum { LONGEST_STATE = 256 };
 
 static pthread_t onlooker;
 static sem_t stop_request;
@@ -25,6 +30,7 @@ static uint64_t period;
 /* Its own. */
 static bool has_own_descriptors;
 static struct arena arena;
+static uint64_t looks_in_vain;
 
 /* The kernel's line has the system call and its arguments, the stack pointer and the program counter; or "running". */
 static bool read_state(struct sampled_thread *thread, char state[LONGEST_STATE])
@@ -62,6 +68,7 @@ static void look_at(struct sampled_thread *thread, uint64_t span)
     char state[LONGEST_STATE], later_state[LONGEST_STATE];
     if (!unwinding || state_of(recorder) != RECORDER_FREE || !read_state(thread, state))
         return;
+    looks_in_vain = 0;
     struct registers registers = registers_in(state);
     if (registers.sp < thread->stack.low || registers.sp >= thread->stack.high)
         return;
@@ -110,7 +117,8 @@ static void *look_on(void *unused)
         uint64_t cost = read_nanoseconds(CLOCK_THREAD_CPUTIME_ID) - used;
         sampling_overhead += cost;
         usual_cost = (7 * usual_cost + cost) / 8;
-        pause = usual_cost * PAUSE_PER_LOOK > period ? usual_cost * PAUSE_PER_LOOK : period;
+        pause = ++looks_in_vain > LOOKS_BEFORE_RESTING ? PERIODS_OF_REST * period : period;
+        pause = usual_cost * PAUSE_PER_LOOK > pause ? usual_cost * PAUSE_PER_LOOK : pause;
         used = name_all_sites() ? read_nanoseconds(CLOCK_THREAD_CPUTIME_ID) : used + cost;
     }
     return unused;

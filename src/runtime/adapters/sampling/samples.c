@@ -2,15 +2,15 @@
 
 #include <string.h>
 
+#include "runtime/adapters/unwinding/naming.h"
+
 uint64_t sampling_period, shortest_sampled_gap;
 
 struct unwinding *create_unwinding(void)
 {
     struct unwinding *unwinding = pages_allocate(sizeof *unwinding);
-    if (unwinding) {
-        unwinding->event_path.entries = unwinding->path_entries[0];
-        unwinding->sampled_path.entries = unwinding->path_entries[1];
-    }
+    if (unwinding)
+        unwinding->sampled_path.entries = unwinding->sampled_entries;
     return unwinding;
 }
 
@@ -71,8 +71,7 @@ static uint64_t weigh_samples(struct unwinding *unwinding, uint64_t begin, uint6
 static void spend_on_path(struct recorder *recorder, const struct footing *footing, const struct path *path,
                           uint64_t begin, uint64_t end)
 {
-    begin = begin > recorder->last_event_at ? begin : recorder->last_event_at;
-    move_to_path(recorder, footing, path, begin, begin);
+    move_to_path(recorder, footing, path, begin);
     if (end > recorder->last_event_at)
         recorder->last_event_at = end;
     if (path->place && end > begin)
@@ -122,22 +121,24 @@ static void remember(struct recorder *recorder, uint64_t key, const struct path 
         memcpy(gap->path.entries, path->entries, path->count * sizeof *path->entries);
 }
 
-void record_gap(struct recorder *recorder, const struct footing *footing, uint64_t key, uint64_t end, bool may_name)
+void record_gap(struct recorder *recorder, const struct footing *footing, uint64_t key, uint64_t end)
 {
     struct unwinding *unwinding = recorder->unwinding;
+    const struct remembered_gap *gap = place_for_gap(unwinding, key);
+    bool has_samples = atomic_load_explicit(&unwinding->sample_count, memory_order_relaxed) > 0;
+    if (!has_samples && gap->key != key)
+        return;
+    end = end ? end : recorder_now(recorder);
     uint64_t begin = recorder->last_event_at, length = end > begin ? end - begin : 0;
-    if (atomic_load_explicit(&unwinding->sample_count, memory_order_relaxed)) {
+    if (has_samples) {
         spin_lock(&unwinding->lock);
-        bool has_samples = record_samples(recorder, footing, end, may_name);
+        has_samples = record_samples(recorder, footing, end, may_name_sites());
         spin_unlock(&unwinding->lock);
-        /* The sample of a long gap has had all the time that it stands for. */
-        if (has_samples && length < 2 * sampling_period)
-            remember(recorder, key, &unwinding->sampled_path);
-        if (has_samples)
-            return;
     }
-    const struct remembered_gap *gap = length >= shortest_sampled_gap ? place_for_gap(unwinding, key) : NULL;
-    if (gap && gap->key == key)
+    /* The sample of a long gap has had all the time that it stands for. */
+    if (has_samples && length < 2 * sampling_period && length >= shortest_sampled_gap)
+        remember(recorder, key, &unwinding->sampled_path);
+    if (!has_samples && gap->key == key && length >= shortest_sampled_gap)
         spend_on_path(recorder, footing, &gap->path, begin, end);
 }
 

@@ -5,7 +5,7 @@
  * the same two call paths, so that many short gaps add up to the right shares as well. */
 #pragma once
 
-#include "runtime/adapters/unwinding/paths.h"
+#include "runtime/adapters/unwinding/known_stacks.h"
 #include "runtime/core/spin_lock.h"
 
 enum { MOST_SAMPLES = 1024, MOST_SAMPLED_STEPS = 16 * DEEPEST_STACK, REMEMBERED_GAPS = 2048 };
@@ -23,9 +23,10 @@ struct unwinding {
     _Atomic uint32_t sample_count;
 
     /* For the recorder's owner. */
-    uint64_t walked_steps;
+    uint64_t event_count;
     uint64_t context; /* a hash of the last event's stack */
-    struct path event_path, sampled_path;
+    const struct path_line *event_place;
+    struct path sampled_path;
     struct node *last_call; /* whose line still has to get its time */
     uint64_t last_call_began_at;
 
@@ -35,8 +36,9 @@ struct unwinding {
         uint32_t capacity;
     } gaps[REMEMBERED_GAPS];
     struct sample samples[MOST_SAMPLES];
-    struct step sampled_steps[MOST_SAMPLED_STEPS], own_steps[DEEPEST_STACK];
-    struct path_entry path_entries[2][LONGEST_PATH];
+    struct step sampled_steps[MOST_SAMPLED_STEPS];
+    struct path_entry sampled_entries[LONGEST_PATH];
+    struct known_stacks known;
 };
 
 /* Both in ticks. The period is 0 without sampling. */
@@ -50,8 +52,8 @@ void add_sample(struct unwinding *unwinding, const struct walk *walk, uint64_t t
 
 /* The rest need the recorder acquired, or its thread held. */
 
-/* `key` tells the gap from others of its kind. */
-void record_gap(struct recorder *recorder, const struct footing *footing, uint64_t key, uint64_t end, bool may_name);
+/* `key` tells which kind of gap it is. An end of 0 stands for now. */
+void record_gap(struct recorder *recorder, const struct footing *footing, uint64_t key, uint64_t end);
 
 /* Async-signal-safe: records the samples of a gap that goes on, once all their sites have names. */
 void record_samples_so_far(struct recorder *recorder);

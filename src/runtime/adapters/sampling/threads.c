@@ -31,7 +31,6 @@ struct kernel_action {
     uint64_t mask;
 };
 
-_Thread_local struct stack_range own_stack;
 struct sampled_thread *sampled_threads;
 struct spin_lock sampled_threads_lock;
 _Atomic uint64_t sampling_overhead;
@@ -49,7 +48,7 @@ static void take_sample(struct recorder *recorder, const greg_t *saved)
     /* Counters and plug-ins must not be called in a signal handler. */
     if (unwinding->sample_count >= SAMPLES_IN_BATCH && !(recorder->mode & MODE_OBSERVED))
         record_samples_so_far(recorder);
-    struct walk walk = {&recorder->arena, own_stack, UINTPTR_MAX, true, unwinding->own_steps};
+    struct walk walk = {&recorder->arena, own_stack, UINTPTR_MAX, true, unwinding->known.steps};
     walk_stack(&walk,
                (struct registers){(uintptr_t)saved[REG_RIP], (uintptr_t)saved[REG_RSP], (uintptr_t)saved[REG_RBP]});
     add_sample(unwinding, &walk, recorder_now(recorder), sampling_period);

@@ -20,9 +20,6 @@ struct sampled_thread {
     struct sampled_thread *next;
 };
 
-/* Empty unless sample_this_thread has been called. */
-extern _Thread_local struct stack_range own_stack __attribute__((tls_model("initial-exec")));
-
 /* A thread cannot end while the lock is held. */
 extern struct sampled_thread *sampled_threads;
 extern struct spin_lock sampled_threads_lock;

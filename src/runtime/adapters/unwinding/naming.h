@@ -2,6 +2,13 @@
 #pragma once
 
 #include "runtime/adapters/unwinding/sites.h"
+#include "runtime/core/signals.h"
+
+/* A signal may have interrupted malloc. */
+ALWAYS_INLINE bool may_name_sites(void)
+{
+    return !is_in_signal_handler();
+}
 
 void name_site(struct site *site);
 

@@ -61,7 +61,7 @@ void make_path(struct path *path, const struct step *steps, uint32_t count, bool
     }
 }
 
-void move_to_path(struct recorder *recorder, const struct footing *footing, const struct path *path, uint64_t left_at,
+void move_to_path(struct recorder *recorder, const struct footing *footing, const struct path *path,
                   uint64_t entered_at)
 {
     const struct path_entry *entry = path->entries, *end = entry + path->count;
@@ -71,7 +71,9 @@ void move_to_path(struct recorder *recorder, const struct footing *footing, cons
     for (frame = base + 1; frame <= recorder->top && entry < end && frame->node->region == entry->region; frame++)
         frame->return_address = entry++->slot;
     while (recorder->top >= frame)
-        leave_top_frame(recorder, left_at);
+        leave_top_frame(recorder, recorder->last_event_at);
+    if (entry < end && !entered_at)
+        entered_at = recorder_now(recorder);
     for (; entry < end; entry++) {
         struct node *node = child_for_region(recorder, recorder->top->node, entry->region);
         /* The trace may have been flushed meanwhile. */

@@ -7,6 +7,7 @@
 #include "runtime/core/machine.h"
 
 struct chain all_sites;
+atomic_uint code_generation;
 _Atomic(struct site *) site_buckets[1 << SITE_BUCKET_BITS];
 
 /* The kernel reads the new mask before it looks at the first argument, which makes no sense. */
@@ -56,6 +57,8 @@ struct site *add_site(struct arena *arena, uintptr_t address, uintptr_t reached,
 void forget_unloaded_sites(void)
 {
     for_each_linked (struct site, site, &all_sites)
-        if (site->address && (!is_in_module(site->address) || (site->reached && !is_in_module(site->reached))))
+        if (site->address && (!is_in_module(site->address) || (site->reached && !is_in_module(site->reached)))) {
             site->address = 0;
+            code_generation++;
+        }
 }

@@ -62,5 +62,8 @@ bool is_readable(uintptr_t address);
 /* Where the call before a return address reads the address of a library's function, or 0. */
 uintptr_t import_slot_of(uintptr_t return_address);
 
+/* Counts the times that sites were forgotten. */
+extern atomic_uint code_generation;
+
 /* After a library has been unloaded. */
 void forget_unloaded_sites(void);

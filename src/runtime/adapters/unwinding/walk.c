@@ -7,8 +7,7 @@
 
 enum { WORD = sizeof(uintptr_t), RED_ZONE = 128, LONGEST_SEARCH = 256 << 10, LONGEST_CALL = 7 };
 
-/* Sanitizers must not object to reading another function's frame. */
-#define READS_STACK __attribute__((no_sanitize("address", "thread")))
+_Thread_local struct stack_range own_stack;
 
 static READS_STACK inline bool read_word(const struct walk *walk, uintptr_t address, uintptr_t *word)
 {
@@ -44,6 +43,7 @@ ALWAYS_INLINE bool follow_rule(const struct walk *walk, const struct unwind_rule
     if (rule->rbp != RBP_KEPT) {
         /* In an epilogue it lies in the red zone, where signals leave it alone. */
         uintptr_t saved = (rule->rbp == RBP_AT_BASE ? caller.sp : registers->bp) + (uintptr_t)rule->rbp_offset;
+        caller.bp_source = saved;
         caller.lacks_bp =
             rule->rbp == RBP_LOST || saved + RED_ZONE < registers->sp || !read_word(walk, saved, &caller.bp);
     }
@@ -113,6 +113,17 @@ static COLD bool guess_caller(const struct walk *walk, const struct site *site, 
     return false;
 }
 
+/* `callee` has the registers before the rule was followed. */
+static void note_evidence(struct walk *walk, const struct unwind_rule *rule, const struct registers *callee,
+                          const struct registers *caller)
+{
+    if (rule->base != BASE_FROM_RSP || rule->rbp == RBP_AT_RBP)
+        walk->evidence[walk->evidence_count++] = (struct evidence){callee->bp_source, callee->bp};
+    if (rule->base == BASE_STORED_AT_RBP)
+        walk->evidence[walk->evidence_count++] = (struct evidence){callee->bp + (uintptr_t)rule->base_offset, caller->sp};
+    walk->evidence[walk->evidence_count++] = (struct evidence){caller->sp - WORD, caller->pc};
+}
+
 void walk_stack(struct walk *walk, struct registers registers)
 {
     struct step *next = walk->steps, *last = next + DEEPEST_STACK - 2;
@@ -126,13 +137,17 @@ void walk_stack(struct walk *walk, struct registers registers)
             is_whole = site->rule.base == BASE_OF_THREAD;
             if (is_whole || !leave_signal_frame(walk, &registers))
                 break;
+            walk->evidence = NULL;
             is_call = false;
             callee = 0;
             *next++ = (struct step){site, registers.sp - WORD};
             continue;
         }
+        struct registers before = registers;
         bool has_caller = likely(follow_rule(walk, &site->rule, &registers)) ||
                           (walk->may_guess && guess_caller(walk, site, &registers));
+        if (walk->evidence && has_caller)
+            note_evidence(walk, &site->rule, &before, &registers);
         uintptr_t slot = has_caller ? registers.sp - WORD : registers.sp;
         if (unlikely(site->callee != callee && site->callee && callee)) {
             struct site *tail_calls = site_at(walk->arena, site->address, callee, true);
@@ -141,7 +156,7 @@ void walk_stack(struct walk *walk, struct registers registers)
         }
         *next++ = (struct step){site, slot};
         /* One step may be too many, and is dropped later. */
-        is_whole = slot + WORD >= walk->limit || (has_caller && !registers.pc);
+        is_whole = has_caller && (slot + WORD >= walk->limit || !registers.pc);
         if (unlikely(is_whole || !has_caller))
             break;
         is_call = true;
