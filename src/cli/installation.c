@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/memory.h"
+#include "model/launch.h"
 
 char *installation_prefix(void)
 {
@@ -22,4 +23,11 @@ char *installed_path(const char *relative)
     char *prefix = installation_prefix(), *path = format_text("%s/%s", prefix, relative);
     free(prefix);
     return path;
+}
+
+char *installed_mpi_adapter(const char *soname)
+{
+    char relative[sizeof "lib/" + ADAPTER_NAME_SIZE] = "lib/";
+    name_mpi_adapter(soname, relative + sizeof "lib/" - 1);
+    return installed_path(relative);
 }

@@ -10,3 +10,6 @@ char *installation_prefix(void);
 
 /* For a path such as "lib/libpartitur.so". To be freed. */
 char *installed_path(const char *relative);
+
+/* Where the adapter for the MPI library would be. To be freed. */
+char *installed_mpi_adapter(const char *soname);

@@ -9,7 +9,6 @@
 #include "base/files.h"
 #include "cli/commands.h"
 #include "cli/installation.h"
-#include "cli/run/archive.h"
 #include "cli/run/environment.h"
 #include "cli/run/forwarding.h"
 #include "cli/run/job.h"
@@ -93,11 +92,9 @@ static bool choose_directory(struct run *run, struct error *error)
 
 static bool has_mpi_adapter(const char *soname)
 {
-    char name[ADAPTER_NAME_SIZE];
-    name_mpi_adapter(soname, name);
-    char *libraries = installed_path("lib");
-    bool is_there = archive_has(libraries, name);
-    free(libraries);
+    char *adapter = installed_mpi_adapter(soname);
+    bool is_there = exists(adapter);
+    free(adapter);
     return is_there;
 }
 

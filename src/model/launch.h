@@ -82,7 +82,7 @@ static inline void name_mpi_adapter(const char *soname, char name[ADAPTER_NAME_S
 {
     for (const char *at = "libpartitur_"; *at;)
         *name++ = *at++;
-    for (const char *at = soname + sizeof "lib" - 1; *at && at < soname + LONGEST_SONAME;) {
+    for (const char *at = after_prefix(soname, "lib") ?: soname; *at && at < soname + LONGEST_SONAME;) {
         at = after_prefix(at, ".so") ?: at;
         if (*at)
             *name++ = *at++;

@@ -55,7 +55,7 @@ def test_input_output_and_status_are_the_programs():
     assert (result.returncode, result.stdout) == (7, "WORD")
     assert result.stderr.startswith("complaint\n") and "report.html" in result.stderr
     assert Path("scorep_app_O_trace/report.html").exists()
-    assert Cubex("scorep_app_O_trace/profile.cubex").values("io_bytes_written")["main/putchar"] == 4
+    assert Cubex("scorep_app_O_trace/profile.cubex").values("io_bytes_written")== {"main/fwrite": len("complaint\n")}
 
 
 def test_a_signal_reaches_the_program_and_the_report_is_still_made():
@@ -178,7 +178,7 @@ def test_scan_target_names_the_program_in_a_script():
 
 def test_a_program_with_address_sanitizer():
     build_plainly("gcc", write("app.c", FILTER), "-fsanitize=address")
-    assert calls_of(run_as_it_is("-s ./app", ASAN_OPTIONS="detect_leaks=0")[1], "getchar") == {"main": 1}
+    assert calls_of(run_as_it_is("-s ./app", ASAN_OPTIONS="detect_leaks=0")[1], "fwrite") == {"main": 1}
 
 
 @pytest.mark.parametrize("start", ["./app", "sh -c 'exec ./app'"])

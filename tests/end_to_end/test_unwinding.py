@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
@@ -92,6 +93,20 @@ def test_samples_name_code_that_computes_sleeps_or_blocks_and_interrupt_nothing(
         assert times["main/sleeps/nanosleep"] == pytest.approx(times["main/sleeps"])
         assert 0 < float(attributes(results)["Partitur::Sampling"]) <= 0.01
     assert place_of(profile, "main/computes") == marked_line("phases.c", "the hottest line")
+
+
+def test_samples_go_on_after_checkpoints_and_survive_a_crash():
+    build_plainly("gcc", write("app.c", """
+        #include <stdlib.h>
+        #include <time.h>
+        #define SPIN(name, end) void name(void) { while (clock() < end) for (volatile int i = 0; i < 99999; i++); }
+        SPIN(early, 150000)
+        SPIN(late, 300000)
+        int main(void) { early(); late(); abort(); }"""))
+    _, profile = run_as_it_is("./app", 128 + signal.SIGABRT, PARTITUR_CHECKPOINT="0.02")
+    for results in profile, Cubex("experiment/scout.cubex"):
+        times = results.values("time")
+        assert times["main/early"] > 0.05 and times["main/late"] > 0.05
 
 
 def test_gaps_shorter_than_the_period_get_their_share():

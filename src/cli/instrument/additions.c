@@ -88,7 +88,6 @@ bool add_compile_flags(char ***words, const struct build_command *command, const
     return true;
 }
 
-/* An adapter is named after the soname of its MPI library: libpartitur_mpi.40.so for libmpi.so.40. */
 static char *find_mpi_adapter(const char *library, struct error *error)
 {
     struct binary *binary = binary_open(library, error);
@@ -96,10 +95,8 @@ static char *find_mpi_adapter(const char *library, struct error *error)
         error_add_context(error, "cannot tell which MPI library the program uses");
         return NULL;
     }
-    const char *soname = binary_soname(binary), *suffix = soname ? strstr(soname, ".so") : NULL;
-    char *name =
-        suffix ? format_text("lib/libpartitur_%.*s%s.so", (int)(suffix - soname) - 3, soname + 3, suffix + 3) : NULL;
-    char *adapter = name ? installed_path(name) : NULL;
+    const char *soname = binary_soname(binary);
+    char *adapter = soname ? installed_mpi_adapter(soname) : NULL;
     if (!adapter || access(adapter, R_OK) != 0) {
         error_format(error,
                      "this Partitur was not built for the MPI library %s. Build it again with that MPI's mpicc on "
@@ -108,7 +105,6 @@ static char *find_mpi_adapter(const char *library, struct error *error)
         free(adapter);
         adapter = NULL;
     }
-    free(name);
     binary_close(binary);
     return adapter;
 }

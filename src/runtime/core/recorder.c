@@ -252,6 +252,19 @@ struct recorder *recorder_acquire_slowly(void)
     return recorder;
 }
 
+struct recorder *recorder_try_to_acquire(void)
+{
+    struct recorder *recorder = current_recorder;
+    if (state_of(recorder) != RECORDER_FREE)
+        return NULL;
+    /* With a fence, so that either we see a hold or whoever begins it sees us busy. */
+    recorder->state = RECORDER_BUSY;
+    if (is_recording && !are_held && !are_paused)
+        return recorder;
+    set_state(recorder, RECORDER_FREE);
+    return NULL;
+}
+
 /* False if a thread is still in the runtime after that many pauses. */
 static bool divert_all(enum detour detour, int most_pauses)
 {

@@ -139,6 +139,9 @@ void recorder_note_unwinding(void);
 /* The rare cases of recorder_acquire. */
 struct recorder *recorder_acquire_slowly(void) RUNTIME_API(recorder_acquire_slowly);
 
+/* For a signal handler that must not wait: the thread's recorder, unless anything stands in the way. */
+struct recorder *recorder_try_to_acquire(void);
+
 /* The fences order the state against signal handlers. Other threads read it only in recorders_stop. */
 ALWAYS_INLINE void set_state(struct recorder *recorder, enum recorder_state state)
 {

@@ -41,6 +41,16 @@ static bool is_own_code(const struct link_map *module, const struct link_map *ex
             is_needed_by(executable, base_name(module->l_name)));
 }
 
+/* Recording them would cost fifty times what they do. Samples still show them. */
+static void leave_out_single_characters(void)
+{
+    extern struct library_function __start_io_functions[] __attribute__((visibility("hidden")));
+    extern struct library_function __stop_io_functions[] __attribute__((visibility("hidden")));
+    for (struct library_function *function = __start_io_functions; function < __stop_io_functions; function++)
+        if (MATCHES(function->symbol, "*getc*", "*putc*"))
+            function->wrapper = NULL;
+}
+
 void preloading_start(void)
 {
     const char *role = getenv(PRELOADED_VARIABLE);
@@ -54,6 +64,7 @@ void preloading_start(void)
     for (const struct link_map *module = executable; module; module = module->l_next)
         if (is_own_code(module, executable))
             note_loaded_module((uintptr_t)module->l_ld);
+    leave_out_single_characters();
     redirect_libc_calls();
 }
 

@@ -104,9 +104,13 @@ static struct remembered_gap *place_for_gap(struct unwinding *unwinding, uint64_
     return first->key == key || !first->key ? first : &unwinding->gaps[(key >> 48) % REMEMBERED_GAPS];
 }
 
-static void remember(struct recorder *recorder, uint64_t key, const struct path *path)
+/* A long gap may have done something rare, so its sample stands only for those that might well have had one. */
+static void remember(struct recorder *recorder, uint64_t key, const struct path *path, uint64_t length)
 {
     struct remembered_gap *gap = place_for_gap(recorder->unwinding, key);
+    uint64_t shortest = length < 2 * sampling_period ? shortest_sampled_gap : sampling_period / 4;
+    if (length < shortest || (gap->key == key && gap->shortest < shortest))
+        return;
     if (path->count > gap->capacity) {
         struct path_entry *entries = arena_allocate(&recorder->arena, 2 * sizeof *entries * path->count);
         if (!entries)
@@ -115,6 +119,7 @@ static void remember(struct recorder *recorder, uint64_t key, const struct path 
         gap->capacity = 2 * path->count;
     }
     gap->key = key;
+    gap->shortest = shortest;
     gap->path.count = path->count;
     gap->path.place = path->place;
     if (path->count)
@@ -135,10 +140,9 @@ void record_gap(struct recorder *recorder, const struct footing *footing, uint64
         has_samples = record_samples(recorder, footing, end, may_name_sites());
         spin_unlock(&unwinding->lock);
     }
-    /* The sample of a long gap has had all the time that it stands for. */
-    if (has_samples && length < 2 * sampling_period && length >= shortest_sampled_gap)
-        remember(recorder, key, &unwinding->sampled_path);
-    if (!has_samples && gap->key == key && length >= shortest_sampled_gap)
+    if (has_samples)
+        remember(recorder, key, &unwinding->sampled_path, length);
+    else if (gap->key == key && length >= gap->shortest)
         spend_on_path(recorder, footing, &gap->path, begin, end);
 }
 

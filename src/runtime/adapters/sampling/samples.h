@@ -32,6 +32,7 @@ struct unwinding {
 
     struct remembered_gap {
         uint64_t key;
+        uint64_t shortest; /* of the gaps that may take its path */
         struct path path;
         uint32_t capacity;
     } gaps[REMEMBERED_GAPS];

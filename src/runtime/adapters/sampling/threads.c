@@ -62,13 +62,11 @@ static void handle_signal(int number, siginfo_t *information, void *context)
         return;
     }
     sampling_overhead += COST_OF_SAMPLE;
-    struct recorder *recorder = current_recorder;
-    if (state_of(recorder) != RECORDER_FREE)
+    struct recorder *recorder = recorder_try_to_acquire();
+    if (!recorder)
         return;
     int saved_errno = errno;
-    set_state(recorder, RECORDER_BUSY);
-    if (!(detours_of(recorder) & (DETOUR_STOP | DETOUR_HOLD | DETOUR_PAUSE)))
-        take_sample(recorder, ((ucontext_t *)context)->uc_mcontext.gregs);
+    take_sample(recorder, ((ucontext_t *)context)->uc_mcontext.gregs);
     set_state(recorder, RECORDER_FREE);
     errno = saved_errno;
 }

@@ -36,7 +36,8 @@ void leave_unwound_frames(struct recorder *recorder, uint64_t time)
 static void enter_callers(struct recorder *recorder, struct unwinding *unwinding, const uintptr_t *slot)
 {
     struct footing footing = find_footing(recorder);
-    const struct known_stack *callers = find_callers(&unwinding->known, &recorder->arena, slot, footing.limit, unwinding->context);
+    const struct known_stack *callers =
+        find_callers(&unwinding->known, &recorder->arena, slot, footing.limit, unwinding->context);
     end_gap(recorder, &footing, callers->context, 0);
     move_to_path(recorder, &footing, &callers->path, 0);
     unwinding->event_place = callers->path.place;
@@ -69,5 +70,7 @@ void follow_stack(struct recorder *recorder, const uintptr_t *slot, bool is_retu
 
 uint64_t count_unwound_steps(const struct recorder *recorder)
 {
-    return recorder->unwinding ? recorder->unwinding->known.walked_steps + STEPS_PER_EVENT * recorder->unwinding->event_count : 0;
+    return recorder->unwinding
+               ? recorder->unwinding->known.walked_steps + STEPS_PER_EVENT * recorder->unwinding->event_count
+               : 0;
 }

@@ -42,7 +42,8 @@ static COLD bool walk_anew(struct known_stacks *known, struct arena *arena, stru
     for (; walk.count > 0 && walk.steps->slot <= (uintptr_t)slot; walk.count--)
         walk.steps++;
     struct known_stack *stack = &known->newest;
-    *stack = (struct known_stack){registers.sp, limit, generation, walk.evidence_count, known->evidence, {known->entries}};
+    *stack =
+        (struct known_stack){registers.sp, limit, generation, walk.evidence_count, known->evidence, {known->entries}};
     bool may_name = may_name_sites();
     make_path(&stack->path, walk.steps, walk.count, walk.is_cut, limit, may_name);
     for (uint32_t i = 0; i < walk.count; i++)
@@ -63,6 +64,7 @@ __attribute__((noinline)) const struct known_stack *find_callers(struct known_st
     if (still_holds(second, registers, limit))
         return second;
     if (walk_anew(known, arena, registers, slot, limit))
-        keep(!first->sp || (second->sp && known->walked_steps * 0x9e3779b97f4a7c15 >> 63) ? first : second, &known->newest, arena);
+        keep(!first->sp || (second->sp && known->walked_steps * 0x9e3779b97f4a7c15 >> 63) ? first : second,
+             &known->newest, arena);
     return &known->newest;
 }

@@ -30,7 +30,7 @@ ALWAYS_INLINE uint64_t mix_hash(uint64_t hash, uintptr_t word)
     return (hash ^ hash >> 29 ^ word) * 0x9e3779b97f4a7c15;
 }
 
-/* The callers of the function whose return address is in `slot`, up to the limit. `hint` is anything that tends to be the
- * same for the same callers. The result is good until the next call. */
+/* The callers of the function whose return address is in `slot`, up to the limit. `hint` is anything that tends to be
+ * the same for the same callers. The result is good until the next call. */
 const struct known_stack *find_callers(struct known_stacks *known, struct arena *arena, const uintptr_t *slot,
                                        uintptr_t limit, uint64_t hint);

@@ -62,7 +62,7 @@ struct footing find_footing(const struct recorder *recorder);
 void make_path(struct path *path, const struct step *steps, uint32_t count, bool is_cut, uintptr_t limit,
                bool may_name);
 
-/* Leaves the unwound frames that are not on the path, at the time of the last event, and enters the rest of it. An entry
- * time of 0 stands for now. */
+/* Leaves the unwound frames that are not on the path, at the time of the last event, and enters the rest of it. An
+ * entry time of 0 stands for now. */
 void move_to_path(struct recorder *recorder, const struct footing *footing, const struct path *path,
                   uint64_t entered_at);

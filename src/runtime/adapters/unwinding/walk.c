@@ -120,7 +120,8 @@ static void note_evidence(struct walk *walk, const struct unwind_rule *rule, con
     if (rule->base != BASE_FROM_RSP || rule->rbp == RBP_AT_RBP)
         walk->evidence[walk->evidence_count++] = (struct evidence){callee->bp_source, callee->bp};
     if (rule->base == BASE_STORED_AT_RBP)
-        walk->evidence[walk->evidence_count++] = (struct evidence){callee->bp + (uintptr_t)rule->base_offset, caller->sp};
+        walk->evidence[walk->evidence_count++] =
+            (struct evidence){callee->bp + (uintptr_t)rule->base_offset, caller->sp};
     walk->evidence[walk->evidence_count++] = (struct evidence){caller->sp - WORD, caller->pc};
 }
 

@@ -34,10 +34,10 @@ struct step {
 
 struct walk {
     struct arena *arena;
-    struct stack_range range; /* of the thread's own stack; reading any other is slow */
-    uintptr_t limit;          /* functions whose slot is here or above are left out */
-    bool may_guess;           /* where the tables do not tell, to look for what seems to be a return address */
-    struct step *steps;       /* room for DEEPEST_STACK, the innermost first */
+    struct stack_range range;  /* of the thread's own stack; reading any other is slow */
+    uintptr_t limit;           /* functions whose slot is here or above are left out */
+    bool may_guess;            /* where the tables do not tell, to look for what seems to be a return address */
+    struct step *steps;        /* room for DEEPEST_STACK, the innermost first */
     struct evidence *evidence; /* optional, with room for MOST_EVIDENCE; becomes NULL at a signal handler */
     uint32_t count, evidence_count;
     bool is_cut; /* the outermost functions are missing */
