@@ -240,6 +240,13 @@ def test_the_top_findings_are_the_planted_ones(case):
 
 
 @needs_shared
+def test_a_thread_that_delays_another_rank_through_its_master_has_its_site():
+    findings = diagnose(SHARED / "conformance/waits-hybrid-2x3")["findings"]
+    [[site]] = [finding["sites"] for finding in findings if finding["kind"] == "mpi_wait_nxn"]
+    assert (site["call_path"][-1], site["seconds"]) == ("MPI_Allreduce", pytest.approx(0.1, rel=0.01))
+
+
+@needs_shared
 def test_an_analysis_without_its_trace_gives_the_same_findings():
     case = SHARED / "conformance/waits-mpi-4"
     exact, rough = ({(one["kind"], *one["cause"]["call_path"], *one["sites"][0]["call_path"]): one["seconds"]

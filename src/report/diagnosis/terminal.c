@@ -62,7 +62,7 @@ static void print_run(const json_t *diagnosis, FILE *stream)
     fprintf(line, " on %.0f %s", ranks, ranks == 1 ? "process" : "ranks");
     if (locations > ranks)
         fprintf(line, " with %.0f threads in all", locations);
-    if (number_in(run, "init_seconds") + number_in(run, "finalize_seconds") > 0) {
+    if (!*text_in(diagnosis, "focus") && number_in(run, "init_seconds") + number_in(run, "finalize_seconds") > 0) {
         fputs(", besides ", line);
         print_seconds(line, number_in(run, "init_seconds"));
         fputs(" in MPI_Init and ", line);

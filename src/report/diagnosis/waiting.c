@@ -75,24 +75,29 @@ static struct site *largest_sites(struct survey *survey, enum delay_kind kind)
     return sites;
 }
 
-/* A cube says only what kind of waiting a path causes. Its site is taken to be the nearest that is large enough. */
+/* A cube says only what kind of waiting a path causes, and a trace says more only of the waiting that it causes
+ * directly. Elsewhere, the site is taken to be the nearest that is large enough. */
 static void guess_links(struct survey *survey, enum delay_kind kind, struct link **links)
 {
     struct site *sites = largest_sites(survey, kind);
-    const double *costs = sums_of(survey, analysis_metrics[short_term_cost(kind)].unique_name)->by_path;
+    const double *direct = sums_of(survey, analysis_metrics[short_term_cost(kind)].unique_name)->by_path,
+                 *indirect = sums_of(survey, analysis_metrics[long_term_cost(kind)].unique_name)->by_path;
     for (uint32_t cause = 0; sites && cause < survey->path_count; cause++) {
-        if (!(costs[cause] > survey->total_time / 10000))
+        double cost = direct[cause] < indirect[cause] / 100 ? indirect[cause]
+                      : survey->report->analysis            ? 0
+                                                            : direct[cause];
+        if (!(cost > survey->total_time / 10000))
             continue;
         struct link link = {cause, sites[0]};
         uint32_t nearest = 0;
         for_each (site, sites) {
             uint32_t caller = common_caller(survey, cause, site->path);
-            if (site->seconds >= costs[cause] / 2 && caller != NO_ID && survey->paths[caller].depth >= nearest) {
+            if (site->seconds >= cost / 2 && caller != NO_ID && survey->paths[caller].depth >= nearest) {
                 link.site = *site;
                 nearest = survey->paths[caller].depth + 1;
             }
         }
-        link.site.seconds = fmin(link.site.seconds, costs[cause]);
+        link.site.seconds = fmin(link.site.seconds, cost);
         arrput(*links, link);
     }
     arrfree(sites);
@@ -136,7 +141,7 @@ static void find_in_family(struct survey *survey, const struct family *family, s
     struct link *links = NULL;
     if (survey->report->analysis)
         link_blames(survey, family, &links);
-    for (enum delay_kind kind = family->first_kind; !survey->report->analysis && kind <= family->last_kind; kind++)
+    for (enum delay_kind kind = family->first_kind; kind <= family->last_kind; kind++)
         guess_links(survey, kind, &links);
     keep_to_focus(survey, &links, seconds);
     add_causes(survey, &(struct evidence){family->problem, metric, seconds, links}, findings);
