@@ -40,36 +40,13 @@ static inline bool is_mpi_library(const char *soname)
 /* Shells, and commands that only start another. */
 static inline bool is_wrapper_program(const char *name)
 {
-    static const char names[][16] = {"sh",
-                                     "bash",
-                                     "dash",
-                                     "zsh",
-                                     "ksh",
-                                     "csh",
-                                     "tcsh",
-                                     "perl",
-                                     "env",
-                                     "nice",
-                                     "nohup",
-                                     "time",
-                                     "timeout",
-                                     "chrt",
-                                     "stdbuf",
-                                     "numactl",
-                                     "taskset",
-                                     "setarch",
-                                     "setsid",
-                                     "xargs",
-                                     "hwloc-bind",
-                                     "likwid-pin",
-                                     "make",
-                                     "srun",
-                                     "orterun",
-                                     "orted",
-                                     "prterun",
-                                     "mpiexec.hydra",
-                                     "hydra_pmi_proxy",
-                                     "prted"};
+    // clang-format off
+    static const char names[][16] = {
+        "sh", "bash", "dash", "zsh", "ksh", "csh", "tcsh", "perl", "make", "xargs", "ssh",
+        "env", "nice", "nohup", "time", "timeout", "chrt", "stdbuf", "setarch", "setsid",
+        "numactl", "taskset", "hwloc-bind", "likwid-pin",
+        "mpirun", "mpiexec", "srun", "orterun", "orted", "prterun", "prted", "prte", "mpiexec.hydra", "hydra_pmi_proxy"};
+    // clang-format on
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (is_same_text(name, names[i]))
             return true;

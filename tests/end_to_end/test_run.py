@@ -55,7 +55,7 @@ def test_input_output_and_status_are_the_programs():
     assert (result.returncode, result.stdout) == (7, "WORD")
     assert result.stderr.startswith("complaint\n") and "report.html" in result.stderr
     assert Path("scorep_app_O_trace/report.html").exists()
-    assert Cubex("scorep_app_O_trace/profile.cubex").values("io_bytes_written")== {"main/fwrite": len("complaint\n")}
+    assert Cubex("scorep_app_O_trace/profile.cubex").values("io_bytes_written") == {"main/fwrite": 10}
 
 
 def test_a_signal_reaches_the_program_and_the_report_is_still_made():
@@ -99,7 +99,8 @@ def test_only_the_application_is_measured_behind_a_script(mpi):
     build_plainly("gcc", write("helper.c", "int main(void) { return 0; }"), output="helper")
     script("start.sh", '#!/bin/bash\n./helper\n! grep -q libpartitur /proc/$PPID/maps || exit 9\n'
            '! grep -q libpartitur.so /proc/$$/maps || exit 8\n./app "$@" || exit\n./helper\n')
-    _, profile = run_as_it_is(f"mpirun.{mpi} -np 2 ./start.sh '! grep -q libpartitur /proc/$$/maps && test -z $LD_PRELOAD'")
+    child = "! grep -q libpartitur /proc/$$/maps && test -z $LD_PRELOAD"
+    _, profile = run_as_it_is(f"mpirun.{mpi} -np 2 ./start.sh '{child}'")
     assert calls_of(profile, "MPI_Barrier") == {"main": 2}
     assert folders() == ["experiment"]
     assert attributes(profile)["Partitur::Run::MPI"].startswith("Open MPI v" if mpi == "openmpi" else "MPICH Version: ")
@@ -127,14 +128,17 @@ def test_the_users_own_preloads_stay(launcher, variables):
 
 
 @on_each_mpi
-def test_ranks_on_other_hosts_get_the_measurement_without_inheriting_anything(mpi):
+@pytest.mark.parametrize("form", ["{}", "sh -c '{}'"])
+def test_ranks_on_other_hosts_get_the_measurement_without_inheriting_anything(mpi, form):
     build_plainly(f"mpicc.{mpi}", write("app.c", RANK))
     kept = " ".join(f"{name}={value}" for name, value in os.environ.items() if name.startswith("OMPI_"))
     script("remote", '#!/bin/sh\nwhile [ "$1" != 127.0.0.2 ]; do shift; done; shift; touch was_remote\n'
            f'exec env -i PATH=/usr/bin:/bin {kept} sh -c "$*"\n')
-    options = (f"--mca plm_rsh_agent {Path.cwd()}/remote --mca oob_tcp_if_include lo --host 127.0.0.2:2" if mpi == "openmpi"
-               else f"-launcher ssh -launcher-exec {Path.cwd()}/remote -hosts 127.0.0.2 -iface lo -genvnone")
-    assert calls_of(run_as_it_is(f"-s mpirun.{mpi} {options} -np 2 ./app")[1], "MPI_Barrier") == {"main": 2}
+    remote = Path.cwd() / "remote"
+    options = (f"--mca plm_rsh_agent {remote} --mca oob_tcp_if_include lo --host 127.0.0.2:2" if mpi == "openmpi"
+               else f"-launcher ssh -launcher-exec {remote} -hosts 127.0.0.2 -iface lo")
+    _, profile = run_as_it_is("-s " + form.format(f"mpirun.{mpi} {options} -np 2 ./app"))
+    assert calls_of(profile, "MPI_Barrier") == {"main": 2}
     assert Path("was_remote").exists()
 
 
@@ -185,13 +189,15 @@ def test_a_program_with_address_sanitizer():
 def test_an_instrumented_program_is_measured_once_and_not_sampled(start):
     build("mpicc.mpich", write("app.c", RANK))
     _, profile = run_as_it_is(f"--budget 2.5 mpirun.mpich -np 2 {start}")
-    assert profile.values("visits") == {"": 2, "main": 2, "main/MPI_Init": 2, "main/MPI_Barrier": 2, "main/MPI_Finalize": 2}
+    assert profile.values("visits") == {
+        "": 2, "main": 2, "main/MPI_Init": 2, "main/MPI_Barrier": 2, "main/MPI_Finalize": 2}
     assert "Partitur::Sampling" not in attributes(profile)
     assert "PARTITUR_BUDGET=2.5" in attributes(profile)["Partitur::Run::Settings"].split()
 
 
 def run_facts(profile):
-    return {key.removeprefix("Partitur::Run::"): value for key, value in attributes(profile).items() if "::Run::" in key}
+    return {key.removeprefix("Partitur::Run::"): value for key, value in attributes(profile).items()
+            if "::Run::" in key}
 
 
 def test_every_profile_says_how_the_run_was_made():

@@ -62,7 +62,8 @@ def test_a_filter_folds_functions_into_their_callers():
     assert calls_of(profile, "MPI_Barrier") == {"main": 278, "main/right": 25}
 
 
-@pytest.mark.parametrize("option, inlining_path", [("--nocompiler", "main/outer/inner/meet"), ("--compiler", "main/meet")])
+@pytest.mark.parametrize("option, inlining_path",
+                         [("--nocompiler", "main/outer/inner/meet"), ("--compiler", "main/meet")])
 def test_the_setting_works_in_programs_built_with_scorep(option, inlining_path):
     build(f"{option} mpicc.mpich", "plain/paths.c", "-O2", "-g", "-fno-optimize-sibling-calls")
     profile = measure(SCOREP_ENABLE_UNWINDING="true", SCOREP_SAMPLING_EVENTS="")
@@ -112,7 +113,7 @@ def test_samples_go_on_after_checkpoints_and_survive_a_crash():
 def test_gaps_shorter_than_the_period_get_their_share():
     build_plainly("mpicc.mpich", write("short.c", """
         #include <mpi.h>
-        #define SPIN(name, count) __attribute__((noinline)) void name(void) { for (volatile int i = 0; i < count; i++); }
+        #define SPIN(name, count) void name(void) { for (volatile int i = 0; i < count; i++); }
         SPIN(long_part, 60000)
         SPIN(short_part, 20000)
         int main(void) {
@@ -124,7 +125,7 @@ def test_gaps_shorter_than_the_period_get_their_share():
                 MPI_Barrier(MPI_COMM_WORLD);
             }
             return MPI_Finalize();
-        }"""), "-O1")
+        }"""))
     times = run_as_it_is("-s ./app")[1].values("time")
     assert times["main/long_part"] > times["main/short_part"] > 0
     assert times["main/long_part"] + times["main/short_part"] > 0.6 * (times["main"] - times["main/MPI_Init"])
@@ -162,7 +163,8 @@ def test_samples_are_safe_in_malloc_the_loader_exceptions_handlers_and_coroutine
     result, profile = run_as_it_is("./app")
     assert result.stdout == "0 failures\n"
     paths = profile.values("time")
-    for pattern in "allocates/.*(malloc|free)", "loads/.*dlopen", "throws/.*fails/(__cxa_throw|_Unwind_Resume)", "handles/.*raise/spins":
+    for pattern in ("allocates/.*(malloc|free)", "loads/.*dlopen", "throws/.*fails/(__cxa_throw|_Unwind_Resume)",
+                    "handles/.*raise/spins"):
         assert any(re.search(pattern, path) for path in paths), pattern
     assert calls_of(profile, "pthread_join") == {"main/std::thread::join()": 5}
     Trace(Path("experiment"))
@@ -217,6 +219,23 @@ def test_openmp_constructs_have_their_paths_on_all_threads(compiler):
         f"{region}/guards/!$omp critical/!$omp critical sblock/locks": 6, "TASKS/!$omp task/locks": 6}
     assert profile.values("time", thread=2)[f"{region}/rests/usleep"] > 0.1
     Trace(Path("experiment"))
+
+
+@on_each_compiler
+def test_waiting_for_an_openmp_lock_is_in_the_lock(compiler):
+    build_plainly(compiler, write("app.c", """
+        #include <omp.h>
+        #include <unistd.h>
+        void takes(omp_lock_t *lock) { omp_set_lock(lock); usleep(200000); omp_unset_lock(lock); }
+        int main(void) {
+            omp_lock_t lock;
+            omp_init_lock(&lock);
+            #pragma omp parallel num_threads(2)
+            takes(&lock);
+        }"""), "-g", "-fopenmp")
+    run_as_it_is("./app")
+    waits = Cubex("experiment/scout.cubex").values("omp_lock_contention_api")
+    assert [path.partition("@app.c:8/")[2] for path, time in waits.items() if time > 0.1] == ["takes/omp_set_lock"]
 
 
 def test_fortran_has_its_procedures_but_not_the_bindings():

@@ -134,6 +134,7 @@ static bool prepare(struct error *error)
         return failure_in(error, "SCOREP_FILTERING_FILE cannot be used");
     if (*settings->selective_file && !(process.selection = selection_read(settings->selective_file, error)))
         return failure_in(error, "SCOREP_SELECTIVE_CONFIG_FILE cannot be used");
+    preloading_prepare();
     if (!unwinding_prepare(error))
         return false;
     if (wants_directory() && !directory_plan(settings, error))

@@ -4,6 +4,9 @@
 
 #include "base/compiler.h"
 
+/* When the settings have been read: switches on unwinding and I/O, unless they say otherwise. */
+void preloading_prepare(void);
+
 /* Once recording has begun: does what an instrumented module's constructor would. */
 void preloading_start(void);
 

@@ -51,7 +51,12 @@ static void leave_out_single_characters(void)
             function->wrapper = NULL;
 }
 
-void preloading_start(void)
+static bool is_unset(const char *variable)
+{
+    return !getenv(variable) || !*getenv(variable);
+}
+
+void preloading_prepare(void)
 {
     const char *role = getenv(PRELOADED_VARIABLE);
     if (!role)
@@ -60,6 +65,14 @@ void preloading_start(void)
     is_candidate = strcmp(role, PRELOADED_CANDIDATE) == 0;
     planned_directory = copy_text(process.settings.experiment_directory);
     unsetenv(PRELOADED_VARIABLE);
+    process.settings.unwinding |= is_unset("SCOREP_ENABLE_UNWINDING");
+    process.settings.posix_io |= is_unset("SCOREP_IO_POSIX");
+}
+
+void preloading_start(void)
+{
+    if (!is_preloaded)
+        return;
     const struct link_map *executable = _r_debug.r_map;
     for (const struct link_map *module = executable; module; module = module->l_next)
         if (is_own_code(module, executable))

@@ -1,7 +1,6 @@
 /* libgomp's entry points for mutual exclusion. */
 #include "runtime/adapters/openmp/mutexes.h"
 #include "runtime/core/interposition.h"
-#include "runtime/core/process.h"
 
 static const char unnamed_critical;
 
@@ -60,7 +59,7 @@ INTERPOSE(void, GOMP_atomic_end, void)
 #define LOCK_FUNCTION(function, construct, change)                                      \
     INTERPOSE(int, function, void *lock)                                                \
     {                                                                                   \
-        uint64_t began_at = read_clock(process.mode);                                   \
+        uint64_t began_at = lock_call_begins(OWN_SLOT());                               \
         int result = NEXT_VERSION(function, "OMP_3.0")(lock);                           \
         lock_function_called(OWN_SLOT(), construct, (uintptr_t)lock, change, began_at); \
         return result;                                                                  \

@@ -178,7 +178,7 @@ static void asks_for_mutex(ompt_mutex_t kind, unsigned hint, unsigned implementa
     else if (kind == ompt_mutex_atomic)
         construct_begins(OWN_SLOT(), AT(CONSTRUCT_ATOMIC, code));
     else
-        lock_call_began_at = read_clock(process.mode);
+        lock_call_began_at = lock_call_begins(OWN_SLOT());
 }
 
 static void gets_mutex(ompt_mutex_t kind, ompt_wait_id_t lock, const void *code)

@@ -30,10 +30,10 @@ const char *file_name_of(const char *path)
     return name;
 }
 
-size_t count_variables(char **environment)
+size_t count_entries(char **list)
 {
     size_t count = 0;
-    while (environment[count])
+    while (list[count])
         count++;
     return count;
 }

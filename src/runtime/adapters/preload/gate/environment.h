@@ -13,7 +13,8 @@ void append_part(struct text_builder *builder, const char *begin, const char *en
 
 const char *file_name_of(const char *path);
 
-size_t count_variables(char **environment);
+/* Of any list that ends with NULL. */
+size_t count_entries(char **list);
 
 /* The entry of the variable, or NULL. */
 char **find_variable(char **environment, const char *name);

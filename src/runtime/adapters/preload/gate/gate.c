@@ -8,6 +8,7 @@
 
 #include "model/launch.h"
 #include "runtime/adapters/preload/gate/environment.h"
+#include "runtime/adapters/preload/gate/launcher.h"
 #include "runtime/core/machine.h"
 
 struct process {
@@ -141,7 +142,7 @@ static char *list_libraries(const struct process *process)
 /* The name by which it was started keeps the process's name as it is, but for a script it is the script's. */
 static const char *path_to_start(const struct process *process)
 {
-    const ElfW(auxv_t) *entry = (const void *)(process->environment + count_variables(process->environment) + 1);
+    const ElfW(auxv_t) *entry = (const void *)(process->environment + count_entries(process->environment) + 1);
     while (entry->a_type != AT_NULL && entry->a_type != AT_EXECFN)
         entry++;
     const char *path = (const char *)entry->a_un.a_val;
@@ -155,17 +156,13 @@ static void start_again(const struct process *process, enum verdict verdict)
     char *libraries = list_libraries(process);
     if (!libraries)
         return;
-    char *environment[count_variables(process->environment) + 5], **next = environment;
+    char *environment[count_entries(process->environment) + 3], **next = environment;
     for (char **entry = process->environment; *entry; entry++)
         if (!after_prefix(*entry, "LD_PRELOAD=") && !after_prefix(*entry, PRELOADED_VARIABLE "="))
             *next++ = *entry;
     *next++ = libraries;
     *next++ = verdict == APPLICATION ? PRELOADED_VARIABLE "=" PRELOADED_APPLICATION
                                      : PRELOADED_VARIABLE "=" PRELOADED_CANDIDATE;
-    if (!find_variable(process->environment, "SCOREP_ENABLE_UNWINDING"))
-        *next++ = "SCOREP_ENABLE_UNWINDING=true";
-    if (!find_variable(process->environment, "SCOREP_IO_POSIX"))
-        *next++ = "SCOREP_IO_POSIX=true";
     *next = NULL;
     direct_system_call(SYS_execve, (long)path_to_start(process), process->arguments, (long)environment);
 }
@@ -185,6 +182,7 @@ __attribute__((constructor)) static void pass_gate(int count, char **arguments, 
     if (count == 0 || !process.gate ||
         direct_system_call(SYS_readlink, (long)"/proc/self/exe", process.executable, PATH_MAX - 1) <= 0)
         return;
+    restart_launcher_with_forwarding(process.executable, arguments, environment);
     /* A program that was given to the loader as its argument cannot be started again with these arguments. */
     enum verdict verdict = after_prefix(file_name_of(process.executable), "ld-") ? LEAVE_ALONE : judge(&process);
     if (verdict != LEAVE_ALONE)
