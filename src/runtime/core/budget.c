@@ -19,6 +19,9 @@ static const double INTERVAL_GROWTH = 1.25, INTERVAL_PER_COST = 500;
 /* Writing a call's events can cost as much again as recording them. */
 static const double COST_OF_SLOW_DISK = 1.75;
 
+/* Of the recent calls. The next review shows whether the rarest of them still matter. */
+static const double LEAST_KEPT = 0.02;
+
 /* A function with fewer calls since the last review is not hot, whatever else is. */
 enum { FEWEST_RECENT_VISITS = 8 };
 
@@ -95,8 +98,10 @@ static double find_overdrawn(double interval, double age, double grace)
         account->is_overdrawn = account->spent > grace + share * age && account->recently_spent > share * interval;
         is_any |= account->is_overdrawn;
         /* With room to spare, or each review would find one more function to drop. */
-        if (account->is_overdrawn && interval > account->recently_spent)
-            affordable += share / 2 * (interval - account->recently_spent);
+        double sustainable = share / 2 * (interval - account->recently_spent);
+        double least = LEAST_KEPT * account->recently_spent;
+        if (account->is_overdrawn)
+            affordable += sustainable > least ? sustainable : least;
     }
     return is_any ? affordable : INFINITY;
 }
