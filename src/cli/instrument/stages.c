@@ -1,7 +1,6 @@
 #include "cli/instrument/stages.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -181,12 +180,6 @@ static int run_stages(const struct stages *stages)
     return run_stage(stages, words);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-    (void)status, (void)type, (void)place;
-    return remove(path);
-}
-
 /* A compiler cache must not take a result from before the filter changed. */
 static void tell_compiler_cache(const char *filter_file)
 {
@@ -198,7 +191,6 @@ static void tell_compiler_cache(const char *filter_file)
 
 int build_in_stages(const struct build *build, struct error *error)
 {
-    enum { OPEN_FOLDERS = 4 };
     struct stages stages = {build, .has_link_stage = !HAS_ARGUMENT(&build->command, "-[cS]"), .error = error};
     if (is_filtered(build)) {
         if (!(stages.filter = filter_read(build->filter_file, error))) {
@@ -217,7 +209,7 @@ int build_in_stages(const struct build *build, struct error *error)
         if (build->keeps_files)
             print_diagnostic("temporary files are in %s", stages.scratch);
         else
-            nftw(stages.scratch, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+            remove_tree(stages.scratch, &(struct error){0});
     }
     free(stages.scratch);
     filter_free(stages.filter);

@@ -1,4 +1,4 @@
-/* Lock events for the trace: each lock gets an id, and its acquisitions are counted. Callers check is_tracing. */
+/* Lock events for the trace: each lock gets an id, and its acquisitions are counted. Callers check wants_records. */
 #pragma once
 
 #include "runtime/core/recorder.h"
