@@ -7,6 +7,9 @@
 /** Neighbouring functions get different shades of their colour, from -1 to 1. */
 const SHADES = [0, 0.9, -0.7, 0.45, -1, -0.35];
 
+/** Of an open call stack. */
+export const MOST_LEVELS = 24;
+
 export class Paths {
     /**
      * @param {NumberReader} reader
@@ -22,6 +25,8 @@ export class Paths {
         this.inCube = new Int32Array(count);
         this.isInFocus = new Uint8Array(count);
         this.depth = new Int32Array(count);
+        /** The path itself, or its caller on the last level that a stack shows. */
+        this.shown = new Int32Array(count);
         this.shade = new Float32Array(count);
         for (let path = 0; path < count; path++) {
             const parent = (this.parent[path] = reader.optional());
@@ -30,6 +35,7 @@ export class Paths {
             this.inCube[path] = reader.optional();
             this.isInFocus[path] = reader.number();
             this.depth[path] = parent < 0 ? 0 : this.depth[parent] + 1;
+            this.shown[path] = this.depth[path] < MOST_LEVELS ? path : this.shown[parent];
             this.shade[path] = SHADES[this.region[path] % SHADES.length];
         }
         this.size = new Int32Array(count).fill(1);

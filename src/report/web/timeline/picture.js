@@ -132,7 +132,7 @@ export class Picture {
     /** @param {Row} row */
     findFrames(row) {
         const { path, boundary, count, isSummary, paths } = this.columns;
-        const known = new Map([...new Set(path)].map((id) => [id, paths.stack(id).slice(0, row.levels)]));
+        const known = new Map([...new Set(path)].map((id) => [id, paths.stack(paths.shown[id] ?? -1)]));
         const stacks = Array.from(path, (id) => known.get(id) ?? []);
         for (let level = 0; level < row.levels; level++) {
             const top = Math.round(row.top + row.height) + level * LEVEL_HEIGHT + 1;

@@ -5,6 +5,7 @@
 
 import { getNumber, getText } from "partitur/shell/state.js";
 import { clamp, firstWhere } from "partitur/timeline/numbers.js";
+import { MOST_LEVELS } from "partitur/timeline/paths.js";
 
 /** @import { Changes } from "partitur/shell/state.js" */
 /** @import { Episode, Lane, Span, Trace } from "partitur/timeline/trace.js" */
@@ -14,7 +15,6 @@ import { clamp, firstWhere } from "partitur/timeline/numbers.js";
 export const AXIS_HEIGHT = 26;
 export const LEVEL_HEIGHT = 18;
 export const READABLE_HEIGHT = 14;
-const MOST_LEVELS = 24;
 const MOST_LANE_HEIGHT = 72;
 const HEIGHT_ABOVE_STACK = 30;
 const RIGHT_MARGIN = 12;
@@ -125,7 +125,7 @@ export class Viewport {
     /** The `top` with which the last lane ends at the bottom. */
     findLastTop() {
         let room = this.height + 0.5;
-        for (const lane of this.trace.lanes.toReversed()) {
+        for (const lane of [...this.trace.lanes].reverse()) {
             const height = this.laneHeight + this.levels(lane) * LEVEL_HEIGHT;
             if (height > room) return lane.index + 1 - room / height;
             room -= height;
