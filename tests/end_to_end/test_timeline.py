@@ -270,3 +270,17 @@ def test_a_window_that_is_too_full_says_where_its_detail_ends(browser, large):
     for seconds, is_summary in (end - 0.01, False), (end + 0.02, True):
         go(browser, from_=seconds - 0.01, to=seconds)
         assert ("from the summary" in browser.find("#timeline-activities").text) == is_summary
+
+
+def test_a_window_outside_the_trace_is_pointed_out(browser):
+    browser.open(write_page(late_sender().write(), "--from", "20"), "view=timeline")
+    assert "outside the trace, which lasts from 0 s to 10 s" in browser.find("#timeline + .omissions").text
+
+
+def test_detail_goes_where_the_focus_is_under_way(browser):
+    trace = WrittenTrace(1)
+    for start in 0, 95:
+        trace.ranks[0].call("output", start, start + 5)
+    add_busy_thread(trace, 0, 100)
+    browser.open(write_page(trace.write(), "--focus", "output"), "view=timeline&from=95&to=96")
+    assert table(browser, "timeline-functions")["output"] == "1.000 s"

@@ -5,12 +5,7 @@
 #include "report/timeline/chart.h"
 
 /* The effort grows with the trace, so that it stays below that of the analysis. */
-enum {
-    EVENTS_PER_DETAIL = 16,
-    FEWEST_DETAILS = 400 * 1000,
-    MOST_DETAILS = 1200 * 1000,
-    DETAILS_OF_WINDOW = 2000 * 1000
-};
+enum { EVENTS_PER_DETAIL = 16, FEWEST_DETAILS = 400 * 1000, MOST_DETAILS = 2000 * 1000 };
 enum { EVENTS_PER_BIN = 16, FEWEST_BINS = 128 * 1000, MOST_BINS = 600 * 1000 };
 
 struct lane_job {
@@ -106,7 +101,7 @@ static void note_omissions(struct document *document, const struct chart *chart,
 static void add_reduced(struct document *document, struct chart *chart, size_t room)
 {
     uint64_t details = span_length(chart->window) > 0
-                           ? DETAILS_OF_WINDOW
+                           ? MOST_DETAILS
                            : clamp(chart->event_count / EVENTS_PER_DETAIL, FEWEST_DETAILS, MOST_DETAILS);
     plan_close_ups(chart, details);
     bool has_summary = false, has_detail = false;
@@ -134,6 +129,11 @@ void add_timeline_blocks(struct document *document, const struct report *report)
     chart_start(&chart, report);
     size_t room = excess(TIMELINE_BUDGET, add_matrix(document, report));
     if (span_length(chart.run) > 0) {
+        if (has_window(report) && span_length(chart.window) == 0)
+            document_note_omission(
+                document, "timeline",
+                "The window of --from and --to is outside the trace, which lasts from %.9g s to %.9g s.",
+                chart_seconds(&chart, chart.run.from), chart_seconds(&chart, chart.run.to));
         room = excess(room, add_description(document, &chart));
         plan_everything(&chart);
         if (chart.event_count > SMALL_TRACE_EVENTS ||

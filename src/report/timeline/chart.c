@@ -96,10 +96,32 @@ static struct span find_phase(const struct chart *chart)
     return span_length(phase) > 0 ? phase : chart->run;
 }
 
+/* A phase that is entered again and again need not be under way in the middle. */
+static uint64_t find_usual_moment(const struct chart *chart)
+{
+    uint64_t middle = chart->phase.from + span_length(chart->phase) / 2;
+    if (!chart->report->focus)
+        return middle;
+    for_each_timeline (timeline, chart->analysis) {
+        size_t count = arrlenu(timeline->slices);
+        size_t slice = FIRST_WHERE(i, count, span_of_slice(timeline, (uint32_t)i).to > middle);
+        while (slice < count && !is_in_focus(chart->report, timeline, timeline->slices[slice].path))
+            slice++;
+        if (slice < count && slice > 0)
+            return maximum(middle, span_of_slice(timeline, (uint32_t)slice).from);
+    }
+    return middle;
+}
+
 static uint64_t time_within_run(const struct chart *chart, double seconds)
 {
     double ticks = (seconds - chart_seconds(chart, chart->run.from)) * (double)chart->analysis->trace.ticks_per_second;
     return chart->run.from + (uint64_t)fmin(fmax(ticks, 0), (double)span_length(chart->run));
+}
+
+bool has_window(const struct report *report)
+{
+    return report->from > 0 || isfinite(report->to);
 }
 
 void chart_start(struct chart *chart, const struct report *report)
@@ -117,7 +139,8 @@ void chart_start(struct chart *chart, const struct report *report)
     }
     classify_paths(chart);
     chart->phase = find_phase(chart);
-    if (report->from > 0 || isfinite(report->to))
+    chart->usual_moment = find_usual_moment(chart);
+    if (has_window(report))
         chart->window = (struct span){time_within_run(chart, report->from), time_within_run(chart, report->to)};
 }
 

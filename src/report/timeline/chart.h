@@ -41,6 +41,7 @@ struct chart {
     struct span run;     /* times in the page count from its start */
     struct span
         phase; /* from the first moment in focus to the last; without a focus, between MPI_Init and MPI_Finalize */
+    uint64_t usual_moment;    /* near the middle of the phase, and in focus */
     struct span window;       /* the part of --from and --to within the run; empty without them */
     struct band main_band;    /* the summary of what the page opens on; zeroed if there is none */
     bool has_narrow_close_up; /* one that leaves out lanes */
@@ -48,6 +49,9 @@ struct chart {
 
 void chart_start(struct chart *chart, const struct report *report);
 void chart_free(struct chart *chart);
+
+/* Whether --from or --to was given. */
+bool has_window(const struct report *report);
 
 /* For the timeline's own id of a call path. */
 bool is_in_focus(const struct report *report, const struct timeline *timeline, uint32_t path);

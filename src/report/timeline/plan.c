@@ -2,7 +2,7 @@
 #include "analysis/sorting.h"
 #include "report/timeline/chart.h"
 
-enum { MOST_EPISODES = 8 };
+enum { MOST_EPISODES = 16 };
 
 /* Where all lanes are too many, a close-up has this many on each side of those that matter. */
 enum { NEIGHBOURS = 16 };
@@ -151,14 +151,13 @@ void plan_close_ups(struct chart *chart, uint64_t event_budget)
     forget_close_ups(chart);
     const struct episode *episodes = chart->report->episodes;
     uint64_t episode_count = minimum(arrlenu(episodes), MOST_EPISODES);
-    bool has_window = span_length(chart->window) > 0;
-    uint64_t own_shares = has_window ? 3 * episode_count + 1 : chart->report->focus ? episode_count + 1 : 1;
+    bool is_window = span_length(chart->window) > 0;
+    uint64_t own_shares = is_window ? 3 * episode_count + 1 : chart->report->focus ? episode_count + 1 : 1;
     uint64_t share = event_budget / (episode_count + own_shares);
     for (size_t i = 0; i < episode_count; i++)
         add_close_up(chart, subject_of_episode(chart, &episodes[i]), share);
-    uint64_t middle = chart->phase.from + span_length(chart->phase) / 2;
-    struct subject own = {{middle, middle}, middle, chart->phase};
-    if (has_window)
+    struct subject own = {{chart->usual_moment, chart->usual_moment}, chart->usual_moment, chart->phase};
+    if (is_window)
         own = (struct subject){chart->window, chart->window.from, chart->window, .has_all_lanes = true};
     add_close_up(chart, own, own_shares * share);
     for (uint32_t location = 0; location < chart->analysis->count; location++)

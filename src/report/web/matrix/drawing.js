@@ -77,14 +77,13 @@ function drawAxes(context, { cells, row, column, side, pitch, size, measure }) {
  * @param {Grid} grid
  */
 function drawTotals(context, { rowTotals, columnTotals, pitch, perTile, size, side }) {
-    const longest = Math.max(...rowTotals, ...columnTotals);
-    const scale = (MARGIN.totals - 20) / longest;
+    const [rowScale, columnScale] = [rowTotals, columnTotals].map((sums) => (MARGIN.totals - 20) / Math.max(...sums));
     const gap = pitch >= PITCH_FOR_LINES ? Math.max(1, pitch - 24) / 2 : 0;
     context.fillStyle = colour("idle");
     rowTotals.forEach((total, tile) => {
         const [start, end] = [tile, tile + 1].map((edge) => Math.round(Math.min(edge * perTile, side) * pitch));
-        context.fillRect(size + 6, start + gap, total * scale, end - start - 2 * gap);
-        context.fillRect(start + gap, size + 6, end - start - 2 * gap, columnTotals[tile] * scale);
+        context.fillRect(size + 6, start + gap, total * rowScale, end - start - 2 * gap);
+        context.fillRect(start + gap, size + 6, end - start - 2 * gap, columnTotals[tile] * columnScale);
     });
     context.fillStyle = colour("muted");
     context.textAlign = "left";

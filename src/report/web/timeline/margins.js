@@ -33,7 +33,7 @@ export function drawAxis(context, viewport) {
     const [from, to] = [trace.seconds(span.from), trace.seconds(span.to)];
     const step = roundStep(((to - from) * TICK_DISTANCE) / width);
     const baseStep = 10 ** Math.ceil(Math.log10(to - from));
-    const base = from > 100 * (to - from) ? Math.floor(from / baseStep) * baseStep : 0;
+    const base = from > 100 * (to - from) ? Math.floor(from / baseStep + 1e-6) * baseStep : 0;
     context.fillStyle = colour("muted");
     context.textAlign = "left";
     if (base > 0) context.fillText(formatTick(base, baseStep, 2), 10 - left, -AXIS_HEIGHT / 2, left - 14);
