@@ -14,18 +14,15 @@ const PIXELS_PER_LINE = 8;
 const AREA_PER_MESSAGE = 500;
 
 /**
- * The messages in view, and those of them that can be told apart: all, or else the selected lane's, or none.
+ * The messages with an end in view, and those of them that can be told apart: all, or else the selected lane's, or none.
  * @param {Viewport} viewport
  */
 export function chooseMessages({ trace, span, rows, width, laneHeight, selected }) {
     const [first, last] = [rows[0].lane.index, rows[rows.length - 1].lane.index];
-    /** @param {number} lane */
-    const isInView = (lane) => lane >= first && lane <= last;
+    /** @type {(lane: number, time: number) => boolean} */
+    const isInView = (lane, time) => lane >= first && lane <= last && time >= span.from && time <= span.to;
     const inView = trace.messages.filter(
-        ({ from, to, sender, receiver }) =>
-            Math.max(from, to) >= span.from &&
-            Math.min(from, to) <= span.to &&
-            (isInView(sender) || isInView(receiver)),
+        ({ from, to, sender, receiver }) => isInView(sender, from) || isInView(receiver, to),
     );
     const crossings = inView.reduce(
         (sum, { sender, receiver }) => sum + Math.min(Math.abs(sender - receiver), rows.length),
