@@ -2,6 +2,7 @@
 
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum { ALIGNMENT = 16, SMALLEST_BLOCK = 16 << 10, LARGEST_BLOCK = 4 << 20 };
 
@@ -25,6 +26,14 @@ void pages_free(void *pages, size_t size)
         munmap(pages, size);
 }
 
+void *prefer_huge_pages(void *memory, size_t size)
+{
+    size_t before_page = -(uintptr_t)memory % (size_t)getpagesize();
+    if (size > before_page)
+        madvise((char *)memory + before_page, size - before_page, MADV_HUGEPAGE);
+    return memory;
+}
+
 void *arena_allocate(struct arena *arena, size_t size)
 {
     size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
@@ -36,9 +45,8 @@ void *arena_allocate(struct arena *arena, size_t size)
         char *block = pages_allocate(arena->block_size);
         if (!block)
             return NULL;
-        /* First-touch faults cost more than the work on the memory itself. */
         if (arena->block_size == LARGEST_BLOCK)
-            madvise(block, LARGEST_BLOCK, MADV_HUGEPAGE);
+            prefer_huge_pages(block, LARGEST_BLOCK);
         arena->next = block;
         arena->left = arena->block_size;
     }

@@ -49,7 +49,7 @@ struct cursor {
     uint32_t slice, next_call, node;
 };
 
-static bool advance_cursor(struct cursor *cursor)
+static inline bool advance_cursor(struct cursor *cursor)
 {
     const struct timeline *timeline = cursor->timeline;
     if (++cursor->slice >= arrlenu(timeline->slices))

@@ -45,6 +45,7 @@ void dependencies_free(struct analysis *analysis)
     for (uint32_t location = 0; location < analysis->count; location++)
         arrfree(analysis->dependencies->of_location[location]);
     free(analysis->dependencies->of_location);
+    free(analysis->dependencies->node_times);
     free(analysis->dependencies);
     analysis->dependencies = NULL;
     for_each_timeline (timeline, analysis)

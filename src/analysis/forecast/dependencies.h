@@ -13,6 +13,7 @@ struct dependencies {
     /* A growable array for each location: those that its task has found; once sorted, those of its nodes, in order. */
     struct dependency **of_location;
     bool is_sorted;
+    double *node_times; /* for each forecast in turn, since fresh pages cost more than the replay */
 };
 
 void dependencies_start(struct analysis *analysis);

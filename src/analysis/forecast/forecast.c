@@ -3,10 +3,12 @@
 #include "analysis/forecast/forecast.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "analysis/clock/shifts.h"
 #include "analysis/forecast/changes.h"
 #include "analysis/forecast/dependencies.h"
+#include "base/pages.h"
 
 /* Ticks since the start of the trace, in the run and in its replay. */
 struct times {
@@ -95,15 +97,21 @@ static bool place_hub(struct replay *replay, struct goal goal)
     return true;
 }
 
-/* The wait that ends at a node. A thread that starts to work for another does so at the start of a call. */
+/* The first in the call of the next node or later; NULL if there is none. */
+static const struct wait *next_wait(const struct timeline *timeline, struct progress *progress)
+{
+    while (progress->wait < arrlenu(timeline->waits) && timeline->waits[progress->wait].call < progress->node / 2)
+        progress->wait++;
+    return progress->wait < arrlenu(timeline->waits) ? &timeline->waits[progress->wait] : NULL;
+}
+
+/* The wait that ends at the next node. A thread that starts to work for another does so at the start of a call. */
 static const struct wait *wait_at(const struct timeline *timeline, struct progress *progress)
 {
     uint32_t call = progress->node / 2;
-    while (progress->wait < arrlenu(timeline->waits) && timeline->waits[progress->wait].call < call)
-        progress->wait++;
-    if (progress->wait == arrlenu(timeline->waits) || timeline->waits[progress->wait].call != call)
+    const struct wait *wait = next_wait(timeline, progress);
+    if (!wait || wait->call != call)
         return NULL;
-    const struct wait *wait = &timeline->waits[progress->wait];
     bool is_at_start = wait->metric == METRIC_NONE && call_kind(timeline, call) < FIRST_MPI_KIND;
     return is_at_start == (progress->node % 2 == 0) ? wait : NULL;
 }
@@ -139,6 +147,28 @@ static bool place_node(struct replay *replay, const struct timeline *timeline, s
     return true;
 }
 
+/* Most nodes depend on nothing but the node before them. */
+static void place_free_nodes(struct replay *replay, const struct timeline *timeline, struct progress *progress,
+                             uint32_t end)
+{
+    const struct dependency *dependencies = replay->analysis->dependencies->of_location[timeline->location];
+    if (progress->dependency < arrlenu(dependencies))
+        end = (uint32_t)minimum(end, dependencies[progress->dependency].node);
+    if (next_wait(timeline, progress))
+        end = (uint32_t)minimum(end, 2 * (uint64_t)next_wait(timeline, progress)->call);
+    uint32_t node = progress->node;
+    if (node == 0 || node >= end || progress->ready.old != never_ready.old)
+        return;
+    double *times = replay->times[timeline->location], time = times[node - 1];
+    for (uint64_t before = node_time(timeline, node - 1); node < end; node++) {
+        uint64_t now = node_time(timeline, node);
+        double taken = (double)(int64_t)(now - before) + times[node];
+        times[node] = time += taken > 0 ? taken : 0;
+        before = now;
+    }
+    progress->node = node;
+}
+
 static bool reach(struct replay *replay, struct goal goal)
 {
     const struct timeline *timeline = &replay->analysis->timelines[goal.location];
@@ -146,9 +176,13 @@ static bool reach(struct replay *replay, struct goal goal)
     if (goal.node >= first_hub(timeline))
         return place_hub(replay, goal);
     progress->is_awaited = true;
-    for (; progress->node <= goal.node; progress->node++)
+    for (;; progress->node++) {
+        place_free_nodes(replay, timeline, progress, first_hub(timeline));
+        if (progress->node > goal.node)
+            break;
         if (!place_node(replay, timeline, progress))
             return false;
+    }
     progress->is_awaited = false;
     return true;
 }
@@ -172,12 +206,28 @@ static struct times replay_to_end(struct replay *replay, const struct timeline *
 
 static void prepare_location(struct replay *replay, const struct timeline *timeline)
 {
-    replay->times[timeline->location] = allocate(end_node(timeline) + 1, sizeof(double));
     struct hub *hubs = allocate(timeline->hub_count, sizeof *hubs);
     replay->progress[timeline->location] = (struct progress){.ready = never_ready, .hubs = hubs};
     const struct dependency *all = replay->analysis->dependencies->of_location[timeline->location];
     for (size_t i = arrlenu(all); i-- > 0 && all[i].node >= first_hub(timeline);)
         hubs[all[i].node - first_hub(timeline)].dependency = (uint32_t)i;
+}
+
+static void clear_times(struct replay *replay)
+{
+    struct dependencies *dependencies = replay->analysis->dependencies;
+    size_t count = 0;
+    for_each_timeline (timeline, replay->analysis)
+        count += end_node(timeline) + 1;
+    if (dependencies->node_times)
+        memset(dependencies->node_times, 0, count * sizeof(double));
+    else
+        dependencies->node_times = prefer_huge_pages(allocate(count, sizeof(double)), count * sizeof(double));
+    count = 0;
+    for_each_timeline (timeline, replay->analysis) {
+        replay->times[timeline->location] = dependencies->node_times + count;
+        count += end_node(timeline) + 1;
+    }
 }
 
 double forecast_saving(struct analysis *analysis, const struct change *change)
@@ -187,16 +237,15 @@ double forecast_saving(struct analysis *analysis, const struct change *change)
                             allocate(analysis->count, sizeof *replay.progress)};
     for_each_timeline (timeline, analysis)
         prepare_location(&replay, timeline);
+    clear_times(&replay);
     apply_change(analysis, change, replay.times);
     struct times end = {0, 0};
     for_each_timeline (timeline, analysis)
         if (analysis->circles.leaders[timeline->location] == timeline->location && timeline->event_count > 0 &&
             analysis->trace.definitions.locations[timeline->location].type == LOCATION_THREAD)
             take_latest(&end, replay_to_end(&replay, timeline), INFINITY);
-    for (uint32_t location = 0; location < analysis->count; location++) {
-        free(replay.times[location]);
+    for (uint32_t location = 0; location < analysis->count; location++)
         free(replay.progress[location].hubs);
-    }
     free(replay.times);
     free(replay.progress);
     arrfree(replay.goals);

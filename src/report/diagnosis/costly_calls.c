@@ -19,10 +19,7 @@ static void add_calls(const struct context *context, enum problem problem, const
         const double *by_path = sums_of_metric(survey, metric)->by_path;
         for (uint32_t path = 0; path < survey->path_count; path++) {
             double seconds = by_path[path] - context->waiting[path];
-            if (!survey->paths[path].is_counted || !(seconds > 0) ||
-                (problem != PROBLEM_IO &&
-                 (is_in_class(survey, path, IN_MPI_INDIVIDUAL_IO) || is_in_class(survey, path, IN_MPI_COLLECTIVE_IO) ||
-                  is_in_class(survey, path, IN_MPI_FILE_MANAGEMENT))))
+            if (!survey->paths[path].is_counted || !(seconds > 0) || (problem != PROBLEM_IO && is_mpi_io(survey, path)))
                 continue;
             finding->seconds += seconds;
             arrput(finding->paths, path);

@@ -119,6 +119,7 @@ static void add_findings(struct survey *survey, struct finding *findings, json_t
     for_each (finding, findings) {
         if (!is_healthy && json_array_size(list) < LISTED_FINDINGS) {
             estimate_savings(survey, finding);
+            find_episode(survey->report, finding);
             json_array_append_new(list, describe_finding(survey, finding));
             if (finding->episode.last > 0)
                 arrput(survey->report->episodes, finding->episode);

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "analysis/context.h"
+
 struct finding *add_finding(struct finding **findings, enum problem problem)
 {
     arrput(*findings, ((struct finding){problem, .cause.path = NO_ID, .saving = NAN, .saving_if_removed = NAN}));
@@ -31,4 +33,19 @@ double seconds_lost_to(const struct finding *findings, enum problem problem)
     for_each (finding, findings)
         seconds += finding->problem == problem ? finding->seconds : 0;
     return seconds;
+}
+
+void find_episode(const struct report *report, struct finding *finding)
+{
+    if (!report->analysis || finding->episode.last > 0 || finding->sites.count == 0)
+        return;
+    struct episode *longest = &finding->episode;
+    for_each_timeline (timeline, report->analysis)
+        for_each (call, timeline->calls) {
+            if (call->leave - call->enter <= longest->last - longest->first)
+                continue;
+            uint32_t path = timeline->paths[timeline->slices[call->slice].path].global_id;
+            if (path != NO_ID && report->cube_paths[path] == finding->sites.all[0].path)
+                *longest = (struct episode){timeline->location, call->enter, call->leave};
+        }
 }

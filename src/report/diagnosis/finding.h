@@ -71,6 +71,9 @@ void find_costly_calls(struct survey *survey, struct finding **findings);
 
 double seconds_lost_to(const struct finding *findings, enum problem problem);
 
+/* Gives a finding that has no episode the longest call at its first site, if there is a trace. */
+void find_episode(const struct report *report, struct finding *finding);
+
 /* By a replay where there is a trace, and else from the sums. */
 void estimate_savings(struct survey *survey, struct finding *finding);
 

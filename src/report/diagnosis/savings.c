@@ -41,11 +41,15 @@ static double rough_saving(const struct survey *survey, const struct finding *fi
     return survey->run_time * fmin(1, finding->seconds / survey->total_time);
 }
 
-/* Ranks that have equal work and still wait for it take turns. */
-static void try_serialisation(const struct survey *survey, struct finding *finding)
+/* Ranks that have equal work, and still wait about as long as it takes or longer, take turns. */
+static void try_serialisation(struct survey *survey, struct finding *finding)
 {
     double expected = rough_saving(survey, finding);
-    if (finding->problem != PROBLEM_LATE_RANK || finding->saving_if_removed > expected / 4)
+    double work = 0;
+    for_each (path, finding->paths)
+        work += sums_of(survey, "comp")->by_path[*path];
+    if (finding->problem != PROBLEM_LATE_RANK || finding->saving_if_removed > expected / 4 ||
+        finding->seconds < 0.75 * work)
         return;
     double saving = replay_without_waiting(survey, finding);
     if (saving > expected / 2) {
@@ -78,6 +82,8 @@ void estimate_savings(struct survey *survey, struct finding *finding)
     finding->is_replayed = survey->report->analysis != NULL;
     if (!finding->is_replayed)
         finding->saving = rough_saving(survey, finding);
+    else if (finding->problem == PROBLEM_TRANSFER)
+        finding->saving = saving_of_ideal_network(survey);
     else if (finding->problem == PROBLEM_UNEXPLAINED_WAITING || is_cured_at_site(survey, finding))
         finding->saving = replay_without_waiting(survey, finding);
     else
@@ -86,10 +92,13 @@ void estimate_savings(struct survey *survey, struct finding *finding)
 
 double saving_of_ideal_network(struct survey *survey)
 {
+    if (!isnan(survey->saving_of_ideal_network))
+        return survey->saving_of_ideal_network;
     bool *is_changed = allocate(survey->path_count, sizeof *is_changed);
     for (uint32_t path = 0; path < survey->path_count; path++)
-        is_changed[path] = survey->paths[path].is_counted && is_in_class(survey, path, IN_MPI);
-    double saving = replay(survey, CHANGE_REMOVE, is_changed, false);
+        is_changed[path] =
+            survey->paths[path].is_counted && is_in_class(survey, path, IN_MPI) && !is_mpi_io(survey, path);
+    survey->saving_of_ideal_network = replay(survey, CHANGE_REMOVE, is_changed, false);
     free(is_changed);
-    return saving;
+    return survey->saving_of_ideal_network;
 }

@@ -75,7 +75,7 @@ static void find_wait_metrics(struct survey *survey)
 
 void survey_start(struct survey *survey, struct report *report)
 {
-    *survey = (struct survey){report, cube_profile(report->cube)};
+    *survey = (struct survey){report, cube_profile(report->cube), .saving_of_ideal_network = NAN};
     values_init(&survey->values, survey->profile, cube_values(report->cube));
     survey->path_count = survey->values.path_count;
     survey->location_count = survey->values.location_count;

@@ -32,6 +32,7 @@ struct survey {
     struct sums *sums;   /* by metric, and one of zeros; filled in on demand */
     double *row;
     double total_time, run_time;
+    double saving_of_ideal_network; /* NAN until it has been replayed */
 };
 
 void survey_start(struct survey *survey, struct report *report);
@@ -65,6 +66,12 @@ static inline uint32_t caller_of(const struct survey *survey, uint32_t path)
 static inline bool is_in_class(const struct survey *survey, uint32_t path, enum region_class region_class)
 {
     return survey->paths[path].classes & CLASS_BIT(region_class);
+}
+
+static inline bool is_mpi_io(const struct survey *survey, uint32_t path)
+{
+    return survey->paths[path].classes &
+           (CLASS_BIT(IN_MPI_INDIVIDUAL_IO) | CLASS_BIT(IN_MPI_COLLECTIVE_IO) | CLASS_BIT(IN_MPI_FILE_MANAGEMENT));
 }
 
 static inline bool has_threads(const struct survey *survey)
