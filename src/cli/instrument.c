@@ -45,7 +45,8 @@ static void reduce_for_probe(struct build *build)
     build->wanted = (struct instrumentation){.with_user_macros = build->wanted.with_user_macros,
                                              .without_functions = true,
                                              .without_threads = true,
-                                             .mpi = CHOICE_NO};
+                                             .mpi = CHOICE_NO,
+                                             .opencl = CHOICE_NO};
     build->command.links &= !HAS_ARGUMENT(&build->command, "-v", "--verbose", "-###");
 }
 

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/containers.h"
+#include "model/accelerators.h"
 #include "model/dropping.h"
 
 enum { MICROSECONDS_PER_SECOND = 1000000, LISTED_HOSTS = 16 };
@@ -45,8 +46,8 @@ static char *list_hosts(const struct definitions *definitions)
 
 static char *count_threads(const struct definitions *definitions)
 {
-    size_t process_count = arrlenu(definitions->processes);
-    uint32_t *counts = allocate(process_count, sizeof *counts), fewest = UINT32_MAX, most = 0;
+    size_t process_count = count_hosts(definitions);
+    uint32_t *counts = allocate(arrlenu(definitions->processes), sizeof *counts), fewest = UINT32_MAX, most = 0;
     for_each (location, definitions->locations)
         counts[location->process] += location->type == LOCATION_THREAD;
     for (size_t i = 0; i < process_count; i++) {

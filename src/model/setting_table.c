@@ -46,6 +46,40 @@ static const struct setting_word kokkos_features[] = {
     {0},
 };
 
+// clang-format off
+#define ALL_OR_NOTHING(usual) {"default", usual}, {"yes", usual}, {"true", usual}, {"1", usual}, \
+                              {"none", 0}, {"no", 0}, {"false", 0}, {"0", 0}
+// clang-format on
+
+/* The words without a value ask for what is always done, or for what the analysis derives. */
+static const struct setting_word cuda_features[] = {
+    {"runtime", DEVICE_CALLS},
+    {"driver", DEVICE_DRIVER_CALLS},
+    {"kernel", DEVICE_KERNELS},
+    {"kernel_serial", DEVICE_SERIAL_KERNELS},
+    {"kernel_counter", DEVICE_KERNELS},
+    {"kernel_callsite", DEVICE_LAUNCH_SITES},
+    {"memcpy", DEVICE_COPIES},
+    {"gpumemusage", DEVICE_MEMORY},
+    {"sync", 0},
+    {"idle", 0},
+    {"pure_idle", 0},
+    {"references", 0},
+    {"flushatexit", 0},
+    {"dontflushatexit", 0},
+    ALL_OR_NOTHING(DEVICE_CALLS | DEVICE_DRIVER_CALLS | DEVICE_KERNELS | DEVICE_COPIES | DEVICE_MEMORY),
+    {0},
+};
+
+static const struct setting_word opencl_features[] = {
+    {"api", DEVICE_CALLS},
+    {"kernel", DEVICE_KERNELS},
+    {"kernel_callsite", DEVICE_LAUNCH_SITES},
+    {"memcpy", DEVICE_COPIES},
+    ALL_OR_NOTHING(DEVICE_CALLS | DEVICE_KERNELS | DEVICE_COPIES),
+    {0},
+};
+
 /* Of a lacking setting, only those words are listed that ask for nothing, or for no more than its default. */
 static const struct setting_word formats[] = {{"default"}, {"cube4"}, {0}};
 static const struct setting_word clustering_modes[] = {{"subtree"}, {"1"}, {0}};
@@ -119,6 +153,8 @@ const struct setting setting_table[] = {
      "Record the memory of MPI_Alloc_mem"},
     {"SCOREP_IO_POSIX", SETTING_BOOLEAN, FIELD(posix_io), "false", "Record POSIX and stdio input and output"},
     {"SCOREP_KOKKOS_ENABLE", SETTING_SET, FIELD(kokkos_features), "no", "What is recorded of Kokkos", kokkos_features},
+    {"SCOREP_CUDA_ENABLE", SETTING_SET, FIELD(cuda_features), "yes", "What is recorded of CUDA", cuda_features},
+    {"SCOREP_OPENCL_ENABLE", SETTING_SET, FIELD(opencl_features), "yes", "What is recorded of OpenCL", opencl_features},
 
     {"SCOREP_PAGE_SIZE", SETTING_SIZE, NEEDLESS, "8K", "The unit in which Score-P hands out its memory"},
     {"SCOREP_EXECUTABLE", SETTING_TEXT, NEEDLESS, "", "The program's path, which is always known here"},
@@ -137,10 +173,10 @@ const struct setting setting_table[] = {
      "Asks for enter and leave events, which all traces have"},
     {"SCOREP_LIBWRAP_PATH", SETTING_TEXT, NEEDLESS, "", "Applies to library wrappers only"},
     {"SCOREP_LIBWRAP_ENABLE_SEP", SETTING_TEXT, NEEDLESS, ",", "Applies to library wrappers only"},
-    {"SCOREP_CUDA_BUFFER", SETTING_SIZE, NEEDLESS, "1M", "Applies to CUDA only"},
-    {"SCOREP_CUDA_BUFFER_CHUNK", SETTING_SIZE, NEEDLESS, "8K", "Applies to CUDA only"},
+    {"SCOREP_CUDA_BUFFER", SETTING_SIZE, NEEDLESS, "1M", "A limit on CUDA's buffers; there is none"},
+    {"SCOREP_CUDA_BUFFER_CHUNK", SETTING_SIZE, NEEDLESS, "8K", "The unit in which Score-P hands out CUDA's buffers"},
     {"SCOREP_HIP_ACTIVITY_BUFFER_SIZE", SETTING_SIZE, NEEDLESS, "1M", "Applies to HIP only"},
-    {"SCOREP_OPENCL_BUFFER_QUEUE", SETTING_SIZE, NEEDLESS, "8K", "Applies to OpenCL only"},
+    {"SCOREP_OPENCL_BUFFER_QUEUE", SETTING_SIZE, NEEDLESS, "8K", "A limit on a queue's buffer; there is none"},
     {"SCOREP_OPENMP_TARGET_BUFFER_CHUNK_SIZE", SETTING_SIZE, NEEDLESS, "8K", "Applies to OpenMP offloading only"},
     {"SCOREP_OPENMP_TARGET_DEVICE_TRACING_ENABLE", SETTING_BOOLEAN, NEEDLESS, "true",
      "Applies to OpenMP offloading only"},
@@ -154,9 +190,7 @@ const struct setting setting_table[] = {
     {"SCOREP_TOPOLOGY_PROCESS", SETTING_BOOLEAN, LACKING, "true", "Profiles without the Process x Thread topology"},
     {"SCOREP_LIBWRAP_ENABLE", SETTING_TEXT, LACKING, "", "Library wrappers"},
     {"SCOREP_SHMEM_MEMORY_RECORDING", SETTING_BOOLEAN, LACKING, "false", "Recording of SHMEM's memory"},
-    {"SCOREP_CUDA_ENABLE", SETTING_SET, LACKING, "yes", "Recording of CUDA", on_or_off},
     {"SCOREP_HIP_ENABLE", SETTING_SET, LACKING, "yes", "Recording of HIP", on_or_off},
-    {"SCOREP_OPENCL_ENABLE", SETTING_SET, LACKING, "no", "Recording of OpenCL", off_words},
     {"SCOREP_OPENACC_ENABLE", SETTING_SET, LACKING, "no", "Recording of OpenACC", off_words},
     {"SCOREP_OPENMP_TARGET_ENABLE", SETTING_SET, LACKING, "yes", "Recording of OpenMP offloading", on_or_off},
     {0},

@@ -28,6 +28,20 @@ enum mpi_calls {
 /* The features of SCOREP_KOKKOS_ENABLE. */
 enum kokkos_feature { KOKKOS_REGIONS = 1 << 0, KOKKOS_USER = 1 << 1, KOKKOS_MALLOC = 1 << 2, KOKKOS_MEMCPY = 1 << 3 };
 
+/* The features of SCOREP_CUDA_ENABLE and SCOREP_OPENCL_ENABLE. */
+enum device_feature {
+    DEVICE_CALLS = 1 << 0, /* with CUDA, those of the runtime */
+    DEVICE_DRIVER_CALLS = 1 << 1,
+    DEVICE_KERNELS = 1 << 2,
+    DEVICE_SERIAL_KERNELS = 1 << 3,
+    DEVICE_LAUNCH_SITES = 1 << 4,
+    DEVICE_COPIES = 1 << 5,
+    DEVICE_MEMORY = 1 << 6,
+};
+
+/* The features of SCOREP_OPENACC_ENABLE. */
+enum openacc_feature { OPENACC_REGIONS = 1 << 0, OPENACC_WAIT = 1 << 1, OPENACC_ENQUEUE = 1 << 2 };
+
 #define AUTOMATIC_SECONDS (-1.0)
 
 /* Lists of names, with the characters that separate them. */
@@ -58,7 +72,9 @@ struct settings {
     struct counter_settings papi, perf, rusage;
     struct plugin_settings metric_plugins, substrate_plugins;
     bool memory_recording, mpi_memory_recording, posix_io;
-    uint64_t kokkos_features; /* bits of enum kokkos_feature */
+    uint64_t kokkos_features;                /* bits of enum kokkos_feature */
+    uint64_t cuda_features, opencl_features; /* bits of enum device_feature */
+    uint64_t openacc_features;               /* bits of enum openacc_feature */
 };
 
 /* Fails on a value that cannot be used, naming the variable and what it accepts. With `warn`, prints a line for each

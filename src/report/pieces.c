@@ -3,6 +3,7 @@
 #include "base/containers.h"
 #include "format/piece/folder.h"
 #include "format/piece/reader.h"
+#include "model/accelerators.h"
 
 /* So that one small piece cannot make us build a huge run. */
 enum { MOST_RANKS_PER_PIECE = 1 << 16, MEMBERS_PER_PIECE = 1 << 20, MEMBERS_PER_BYTE = 16 };
@@ -15,7 +16,7 @@ static uint64_t most_members(const struct mapped_file *file, size_t piece_count)
 static bool has_own_locations(const struct experiment *experiment, const struct piece_state *state)
 {
     const struct definitions *definitions = &experiment->profile.definitions;
-    bool fits = arrlenu(definitions->processes) == 1 && state->process.rank_count > 0 && arrlenu(state->threads) > 0 &&
+    bool fits = count_hosts(definitions) == 1 && state->process.rank_count > 0 && arrlenu(state->threads) > 0 &&
                 definitions->processes[0].rank == state->process.rank &&
                 arrlenu(definitions->locations) == arrlenu(state->threads) &&
                 (!state->process.has_profile || arrlenu(experiment->profile.tree.paths) > 0);

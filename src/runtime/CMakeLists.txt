@@ -7,7 +7,7 @@ set(module_directory ${CMAKE_CURRENT_SOURCE_DIR}/adapters/compiler/module)
 
 file(GLOB sources CONFIGURE_DEPENDS core/*.c core/*.S adapters/compiler/*.c adapters/user/*.c adapters/pomp/*.c
      adapters/counters/*.c adapters/substrates/*.c adapters/libc/*.c adapters/preload/*.c
-     adapters/unwinding/*.c adapters/sampling/*.c)
+     adapters/unwinding/*.c adapters/sampling/*.c adapters/device/*.c)
 add_library(runtime_objects OBJECT ${sources})
 target_link_libraries(runtime_objects PUBLIC partitur_transport partitur_symbols)
 # Hooks run where arguments are in vector registers, and call their slow paths from inline assembly.
@@ -84,6 +84,7 @@ file(MAKE_DIRECTORY ${library_directory})
 file(CREATE_LINK libpartitur_kokkos.so ${library_directory}/libscorep_adapter_kokkos_event.so SYMBOLIC)
 install(FILES ${library_directory}/libscorep_adapter_kokkos_event.so DESTINATION lib)
 add_subdirectory(adapters/openmp)
+add_subdirectory(adapters/opencl)
 if(MPI_LIBRARIES_FOUND)
     add_subdirectory(adapters/mpi)
 endif()

@@ -7,6 +7,7 @@
 #include "format/otf2/archive_writer.h"
 #include "format/piece/reader.h"
 #include "format/piece/writer.h"
+#include "model/accelerators.h"
 #include "model/dropping.h"
 
 static void send_definitions(const struct transport *transport, const struct experiment *experiment)
@@ -71,6 +72,7 @@ bool merge_experiments(const struct transport *transport, struct experiment *exp
     *global_ids = (struct id_mapping){0};
     if (transport->rank == 0) {
         number_for_files(experiment, global_ids);
+        place_accelerators_last(&experiment->profile);
         drop_namesakes(&experiment->profile.definitions);
         fold_dropped_paths(experiment, global_ids->ids[ID_PATH]);
     } else {

@@ -57,8 +57,8 @@ def test_preprocessing_sees_the_macros():
 
 
 def test_unsupported_option_warns_when_linking():
-    assert run("scorep --cuda gcc -c main.c part.c").stderr == ""
-    assert "--cuda is not supported" in run("scorep --cuda gcc main.o part.o -o app").stderr
+    assert run("scorep --hip gcc -c main.c part.c").stderr == ""
+    assert "--hip is not supported" in run("scorep --hip gcc main.o part.o -o app").stderr
     assert visits(measure()) == FUNCTIONS
 
 

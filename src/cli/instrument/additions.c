@@ -154,6 +154,19 @@ static bool add_openmp_adapter(char ***paths, const struct build_command *comman
                    uses_llvm ? "libomp" : "libgomp");
 }
 
+static void add_opencl_adapter(char ***paths, const struct build_command *command, enum choice opencl)
+{
+    if (opencl == CHOICE_NO || (opencl == CHOICE_AUTOMATIC && !HAS_ARGUMENT(command, "-lOpenCL", "*libOpenCL.so*")))
+        return;
+    char *adapter = installed_path("lib/libpartitur_opencl.so");
+    if (access(adapter, R_OK) == 0) {
+        arrput(*paths, adapter);
+        return;
+    }
+    print_diagnostic("warning: this Partitur was built without OpenCL's headers; everything else is measured");
+    free(adapter);
+}
+
 bool add_libraries(char ***paths, const struct build_command *command, const struct toolchain *toolchain,
                    const struct instrumentation *wanted, struct error *error)
 {
@@ -161,6 +174,7 @@ bool add_libraries(char ***paths, const struct build_command *command, const str
         return false;
     if (command->is_static)
         return true;
+    add_opencl_adapter(paths, command, wanted->opencl);
     if (!wanted->without_threads) {
         if (!add_openmp_adapter(paths, command, toolchain->family, wanted->openmp, error))
             return false;

@@ -6,14 +6,14 @@
 // clang-format off
 /* These ask for what happens anyway, or for what a setting decides at run time. */
 static const char *const options_without_effect[] = {
-    "--nocuda", "--nohip", "--noopencl", "--noopenacc", "--kokkos", "--nokokkos", "--nopdt", "--noonline-access",
+    "--cuda", "--nocuda", "--nohip", "--noopenacc", "--kokkos", "--nokokkos", "--nopdt", "--noonline-access",
     "--mutex=*", "--preprocess", "--nopreprocess", "--disable-preprocessing", "--no-as-needed", "--static", "--dynamic",
     "--compiler-plugin-arg=*", "--compiler-arg=*", "--memory", "--memory=*", "--nomemory", "--io=none", "--io=posix",
     "--io=*:posix", "--noio", NULL};
 
 /* A build file that has these still gives a program in which everything else is measured. */
 static const char *const unsupported_options[] = {
-    "--cuda", "--hip", "--opencl", "--opencl=*", "--openacc", "--mpp=shmem", "--pdt", "--pdt=*", "--online-access",
+    "--hip", "--openacc", "--mpp=shmem", "--pdt", "--pdt=*", "--online-access",
     "--libwrap=*", "--cobi", NULL};
 // clang-format on
 
@@ -28,6 +28,8 @@ static bool read_switch(const char *option, struct instrumentation *wanted)
         wanted->with_pomp = !is_off;
     else if (MATCHES(option, "--mpp=mpi", "--mpp=none", "--mpi", "--nompi"))
         wanted->mpi = is_off ? CHOICE_NO : CHOICE_YES;
+    else if (MATCHES(option, "--opencl", "--opencl=*", "--noopencl"))
+        wanted->opencl = is_off ? CHOICE_NO : CHOICE_YES;
     else
         return false;
     return true;

@@ -9,7 +9,7 @@ struct instrumentation {
     bool without_functions, keeps_inlining;
     bool without_threads;
     bool with_user_macros, with_pomp;
-    enum choice mpi, openmp;
+    enum choice mpi, openmp, opencl;
     const char *unsupported; /* the last option that asks for something we cannot measure, or NULL */
 };
 

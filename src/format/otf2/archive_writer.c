@@ -18,6 +18,8 @@ static const struct paradigm_description {
     {PARADIGM_MPI, OTF2_PARADIGM_CLASS_PROCESS, "MPI", "Comm ${id}"},
     {PARADIGM_OPENMP, OTF2_PARADIGM_CLASS_THREAD_FORK_JOIN, "OpenMP", "Thread team ${id}"},
     {PARADIGM_PTHREAD, OTF2_PARADIGM_CLASS_THREAD_CREATE_WAIT, "Pthread", "Thread contingent ${id}"},
+    {PARADIGM_CUDA, OTF2_PARADIGM_CLASS_ACCELERATOR, "CUDA", "CUDA streams ${id}"},
+    {PARADIGM_OPENCL, OTF2_PARADIGM_CLASS_ACCELERATOR, "OpenCL", "OpenCL queues ${id}"},
 };
 
 struct archive {
@@ -86,10 +88,12 @@ static void write_system(struct archive *archive)
         DEFINE(archive, SystemTreeNodeDomain, id,
                node->parent == NO_ID ? OTF2_SYSTEM_TREE_DOMAIN_MACHINE : OTF2_SYSTEM_TREE_DOMAIN_SHARED_MEMORY);
     }
+    const uint32_t *creators = archive->experiment->profile.creators;
     for (uint32_t id = 0; id < arrlenu(definitions->processes); id++) {
         const struct process *process = &definitions->processes[id];
+        bool has_creator = id < arrlenu(creators) && creators[id] != id;
         DEFINE(archive, LocationGroup, id, string(archive, process->name), process->type, process->system_node,
-               OTF2_UNDEFINED_LOCATION_GROUP);
+               has_creator ? creators[id] : OTF2_UNDEFINED_LOCATION_GROUP);
     }
     for_each (location, definitions->locations)
         DEFINE(archive, Location, location->trace_id, string(archive, location->name), location->type,
@@ -167,9 +171,32 @@ static void write_communicators(struct archive *archive)
 static void write_windows(struct archive *archive)
 {
     const struct shared_object *windows = archive->definitions->objects[OBJECT_WINDOW];
-    for (uint32_t id = 0; id < arrlenu(windows); id++)
+    for (uint32_t id = 0; id < arrlenu(windows); id++) {
+        uint32_t group = archive->definitions->communicators[windows[id].communicator].group;
+        bool has_events = archive->definitions->groups[group].paradigm == PARADIGM_MPI;
         DEFINE(archive, RmaWin, id, string(archive, windows[id].name), windows[id].communicator,
-               OTF2_RMA_WIN_FLAG_CREATE_DESTROY_EVENTS);
+               has_events ? OTF2_RMA_WIN_FLAG_CREATE_DESTROY_EVENTS : OTF2_RMA_WIN_FLAG_NONE);
+    }
+}
+
+/* Readers expect ids without gaps, so a trace defines all up to the last that it may use. */
+static void write_attributes(struct archive *archive)
+{
+    static const struct {
+        const char *name, *description;
+    } attributes[] = {
+        [FILE_OFFSET_ATTRIBUTE] = {"Offset", "Where in the file the transfer begins, in bytes"},
+        [LAUNCH_ATTRIBUTE] = {"Launch", "Links a call to the commands that it has given a device"},
+        [AWAITED_LAUNCH_ATTRIBUTE] = {"Awaited launch", "The call has waited for the commands up to this launch"},
+        [AWAITED_STREAM_ATTRIBUTE] = {"Awaited stream", "The call has waited for this location of its process only"},
+    };
+    uint32_t count = arrlenu(archive->definitions->objects[OBJECT_FILE]) ? FILE_OFFSET_ATTRIBUTE + 1 : 0;
+    for_each (region, archive->definitions->regions)
+        if (region->paradigm == PARADIGM_CUDA || region->paradigm == PARADIGM_OPENCL)
+            count = COUNT_OF(attributes);
+    for (uint32_t id = 0; id < count; id++)
+        DEFINE(archive, Attribute, id, string(archive, attributes[id].name),
+               string(archive, attributes[id].description), OTF2_TYPE_UINT64);
 }
 
 static void write_files(struct archive *archive)
@@ -177,8 +204,6 @@ static void write_files(struct archive *archive)
     const struct shared_object *files = archive->definitions->objects[OBJECT_FILE];
     const struct shared_object *handles = archive->definitions->objects[OBJECT_OPEN_FILE];
     if (arrlenu(files)) {
-        DEFINE(archive, Attribute, FILE_OFFSET_ATTRIBUTE, string(archive, "Offset"),
-               string(archive, "Where in the file the transfer begins, in bytes"), OTF2_TYPE_UINT64);
         DEFINE(archive, IoParadigm, MPI_IO_PARADIGM, string(archive, "MPI-IO"), string(archive, "MPI-IO"),
                OTF2_IO_PARADIGM_CLASS_PARALLEL, OTF2_IO_PARADIGM_FLAG_NONE, 0, NULL, NULL, NULL);
         DEFINE(archive, IoParadigm, POSIX_IO_PARADIGM, string(archive, "POSIX"), string(archive, "POSIX I/O"),
@@ -281,6 +306,7 @@ static void write_definitions(struct archive *archive)
     write_groups(archive);
     write_communicators(archive);
     write_windows(archive);
+    write_attributes(archive);
     write_files(archive);
     write_grids(archive);
     write_metrics_and_parameters(archive);

@@ -9,7 +9,7 @@
 enum { EVENT_CHUNK_SIZE = 256 << 10 };
 
 enum { MPI_IO_PARADIGM, POSIX_IO_PARADIGM, STDIO_PARADIGM };
-enum { FILE_OFFSET_ATTRIBUTE = 0 };
+enum { FILE_OFFSET_ATTRIBUTE, LAUNCH_ATTRIBUTE, AWAITED_LAUNCH_ATTRIBUTE, AWAITED_STREAM_ATTRIBUTE };
 
 /* OTF2's code for the type of a metric's values. */
 static inline uint8_t trace_value_type(enum value_type type)

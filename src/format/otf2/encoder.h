@@ -67,15 +67,28 @@ ALWAYS_INLINE uint8_t *encode_timestamp(uint8_t *at, uint64_t time)
     return encode_fixed(at + 1, time);
 }
 
-/* A list of one attribute, for the event that follows. Takes up to 18 bytes. */
-static inline uint8_t *encode_number_attribute(uint8_t *at, uint32_t attribute, uint64_t value)
+struct number_attribute {
+    uint32_t id;
+    uint64_t value;
+};
+
+/* For the event that follows. Takes 4 bytes, and up to 12 for each attribute with an id below 256. */
+static inline uint8_t *encode_number_attributes(uint8_t *at, const struct number_attribute *attributes, size_t count)
 {
     enum { UNSIGNED_64_BITS = 4 };
-    uint8_t *end = encode_field(encode_field(at + 2, 'c', 1), 'c', attribute);
-    end = encode_field(encode_field(end, 'b', UNSIGNED_64_BITS), 'C', value);
+    uint8_t *end = encode_field(at + 2, 'c', count);
+    for (size_t i = 0; i < count; i++) {
+        end = encode_field(encode_field(end, 'c', attributes[i].id), 'b', UNSIGNED_64_BITS);
+        end = encode_field(end, 'C', attributes[i].value);
+    }
     at[0] = RECORD_ATTRIBUTE_LIST;
     at[1] = (uint8_t)(end - (at + 2));
     return end;
+}
+
+static inline uint8_t *encode_number_attribute(uint8_t *at, uint32_t attribute, uint64_t value)
+{
+    return encode_number_attributes(at, &(struct number_attribute){attribute, value}, 1);
 }
 
 /* Takes up to 20 bytes, and 5 for each argument. */

@@ -39,7 +39,7 @@ static uint32_t define_bytes(const char *name, const char *description, bool is_
 bool allocations_start(enum memory_kind kind)
 {
     static const char *const peak_names[] = {"maximum_heap_memory_allocated", "maximum_mpi_memory_allocated",
-                                             "maximum_kokkos_memory_allocated"};
+                                             "maximum_kokkos_memory_allocated", "maximum_device_memory_allocated"};
     struct memory *memory = &memories[kind];
     if (memory->is_started)
         return true;

@@ -5,7 +5,7 @@
 #include "runtime/core/metrics.h"
 
 /* Each has its own addresses and its own high-water mark. */
-enum memory_kind { MEMORY_HEAP, MEMORY_MPI, MEMORY_KOKKOS, MEMORY_KIND_COUNT };
+enum memory_kind { MEMORY_HEAP, MEMORY_MPI, MEMORY_KOKKOS, MEMORY_DEVICE, MEMORY_KIND_COUNT };
 
 struct allocation {
     uintptr_t address; /* 0 for none */

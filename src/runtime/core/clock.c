@@ -16,12 +16,8 @@
 
 enum { INVARIANT_TSC_LEAF = 7, INVARIANT_TSC_BIT = 1 << 8 };
 
-struct reading {
-    uint64_t ticks, nanoseconds;
-};
-
 static bool uses_cycle_counter;
-static struct reading at_start;
+static struct clock_reading at_start;
 static uint64_t start_date;
 
 static int ask_kernel_for_time(clockid_t clock, struct timespec *time)
@@ -79,15 +75,15 @@ static bool cycle_counter_is_invariant(void)
 }
 
 /* The tightest of a few tries, in case one is interrupted. */
-static struct reading read_both_clocks(void)
+struct clock_reading read_both_clocks(void)
 {
-    struct reading best = {0};
+    struct clock_reading best = {0};
     uint64_t shortest = UINT64_MAX;
     for (int attempt = 0; attempt < 5; attempt++) {
         uint64_t before = clock_now(), nanoseconds = read_system_clock(), duration = clock_now() - before;
         if (duration < shortest) {
             shortest = duration;
-            best = (struct reading){before + duration / 2, nanoseconds};
+            best = (struct clock_reading){before + duration / 2, nanoseconds};
         }
     }
     return best;
@@ -103,7 +99,7 @@ void clock_start(enum timer wanted)
 
 uint64_t clock_ticks_per_second(void)
 {
-    struct reading now = read_both_clocks();
+    struct clock_reading now = read_both_clocks();
     if (!uses_cycle_counter || now.nanoseconds <= at_start.nanoseconds || now.ticks <= at_start.ticks)
         return NANOSECONDS_PER_SECOND;
     return (uint64_t)((unsigned __int128)(now.ticks - at_start.ticks) * NANOSECONDS_PER_SECOND /

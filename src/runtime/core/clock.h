@@ -34,6 +34,13 @@ ALWAYS_INLINE uint64_t read_system_clock(void)
 
 uint64_t clock_now(void);
 
+/* The process's clock and CLOCK_MONOTONIC at one instant. */
+struct clock_reading {
+    uint64_t ticks, nanoseconds;
+};
+
+struct clock_reading read_both_clocks(void);
+
 /* Measured over the whole time since clock_start, so that start-up need not wait for a calibration. */
 uint64_t clock_ticks_per_second(void);
 

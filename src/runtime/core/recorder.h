@@ -51,6 +51,12 @@ struct blocking_call {
     int peer, tag;
 };
 
+/* A device, or one context on it. Its streams have recorders that no thread owns. */
+struct accelerator {
+    struct link link;
+    char name[32];
+};
+
 struct recorder {
     _Atomic uint8_t state;   /* only the owner writes it, except to end a pause */
     _Atomic uint8_t detours; /* anyone sets them, and the owner clears them */
@@ -81,6 +87,7 @@ struct recorder {
     struct counting_thread *counting_thread; /* whose counters have run for the top frame since then, or NULL */
     struct SCOREP_Location *substrate_location;
     bool holds_only_metrics;
+    const struct accelerator *accelerator; /* NULL except for a stream */
     struct blocking_call blocking;
     struct poll_run *poll_run;
     uint64_t overhead_ticks; /* of the measurement's own work that is timed, but not recorded as a call */
@@ -90,7 +97,7 @@ struct recorder {
 extern _Thread_local struct recorder *current_recorder RUNTIME_API(current_recorder)
     __attribute__((tls_model("initial-exec")));
 
-extern struct chain all_recorders;
+extern struct chain all_recorders, all_accelerators;
 
 /* The slot of a frame that outlasts the call that opens it, such as a critical section's. It lies above every stack,
  * so the frame never looks dead, and ends with the frame below it at the latest. */

@@ -11,6 +11,7 @@
 
 enum { NAMES_IN_POSITION = 8 };
 
+struct chain all_accelerators;
 void (*put_awaited_messages)(struct byte_writer *piece, const struct recorder *recorder, awaited_message_writer *put);
 
 /* Calls `put` on each item of a chain, oldest first. */
@@ -47,13 +48,14 @@ static void put_metric(struct byte_writer *piece, void *item)
 static void put_location(struct byte_writer *piece, void *item)
 {
     const struct recorder *recorder = item;
-    piece_put_location(piece,
-                       &(struct location){.name = recorder->name,
-                                          .type = recorder->holds_only_metrics ? LOCATION_METRIC : LOCATION_THREAD,
-                                          .process = 0,
-                                          .index_in_process = recorder->link.id,
-                                          .trace_id = trace_id(recorder->link.id),
-                                          .event_count = recorder->trace.stored_events});
+    const struct accelerator *accelerator = recorder->accelerator;
+    enum location_type type = recorder->holds_only_metrics ? LOCATION_METRIC : LOCATION_THREAD;
+    piece_put_location(piece, &(struct location){.name = recorder->name,
+                                                 .type = accelerator ? LOCATION_STREAM : type,
+                                                 .process = accelerator ? 1 + accelerator->link.id : 0,
+                                                 .index_in_process = recorder->link.id,
+                                                 .trace_id = trace_id(recorder->link.id),
+                                                 .event_count = recorder->trace.stored_events});
 }
 
 static uint32_t next_path_id;
@@ -147,6 +149,13 @@ static void put_state(struct byte_writer *piece, const char *ending, uint64_t ti
     put_chain(piece, &all_recorders, offsetof(struct recorder, link), put_thread_state);
 }
 
+static void put_accelerator(struct byte_writer *piece, void *item)
+{
+    const struct accelerator *accelerator = item;
+    piece_put_process(
+        piece, &(struct process){accelerator->name, PROCESS_ACCELERATOR, process.transport.rank, .system_node = 1});
+}
+
 static void put_system(struct byte_writer *piece)
 {
     char name[32] = "Process";
@@ -155,6 +164,7 @@ static void put_system(struct byte_writer *piece)
     piece_put_system_node(piece, &(struct system_node){process.settings.machine_name, "machine", NO_ID});
     piece_put_system_node(piece, &(struct system_node){process.host, "node", 0});
     piece_put_process(piece, &(struct process){name, PROCESS_HOST, process.transport.rank, .system_node = 1});
+    put_chain(piece, &all_accelerators, offsetof(struct accelerator, link), put_accelerator);
     put_chain(piece, &all_recorders, offsetof(struct recorder, link), put_location);
 }
 
