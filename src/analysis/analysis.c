@@ -9,6 +9,7 @@
 #include "analysis/call_paths.h"
 #include "analysis/causes/blame.h"
 #include "analysis/causes/causes.h"
+#include "analysis/causes/stand_ins.h"
 #include "analysis/clock/ordering.h"
 #include "analysis/parallel/pool.h"
 #include "analysis/progress_bar.h"
@@ -73,6 +74,7 @@ static uint64_t match_everything(struct run *run)
     match_one_sided(analysis);
     match_teams(analysis, &run->teams);
     match_handovers(analysis);
+    match_devices(analysis);
     uint64_t violations = 0;
     for (unsigned i = 0; i < analysis->worker_count; i++) {
         violations += analysis->workers[i].violations;
@@ -107,6 +109,9 @@ static void find_waits(struct run *run)
     }
     free(after_replay);
     settle_waits(analysis);
+    if (analysis->options->keeps_details && analysis->options->root_causes)
+        analysis->blames = allocate(analysis->worker_count, sizeof *analysis->blames);
+    settle_devices(analysis);
 }
 
 static bool write_files(struct run *run, struct error *error)

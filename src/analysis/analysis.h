@@ -8,6 +8,7 @@
 
 /* Attributes of scout.cubex. Those on what was left out are numbered from 1. */
 #define CLOCKS_ATTRIBUTE "Partitur::Clocks"
+#define LAUNCHES_ATTRIBUTE "Partitur::Launches" /* how commands without identifiers were linked to the host */
 #define OMISSION_ATTRIBUTE "Partitur::LeftOut::"
 
 struct analysis_options {

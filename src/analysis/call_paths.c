@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/files.h"
+#include "model/device_names.h"
 #include "transport/reduction.h"
 
 static const struct region artificial_regions[ARTIFICIAL_COUNT] = {
@@ -13,28 +14,35 @@ static const struct region artificial_regions[ARTIFICIAL_COUNT] = {
     [ARTIFICIAL_KERNELS] = {"KERNELS", .paradigm = PARADIGM_UNKNOWN},
     [ARTIFICIAL_UNINSTRUMENTED] = {"UNINSTRUMENTED", .paradigm = PARADIGM_UNKNOWN},
     [ARTIFICIAL_UNDEFINED] = {"UNKNOWN", .paradigm = PARADIGM_UNKNOWN},
+    [ARTIFICIAL_DEVICE_IDLE] = {DEVICE_IDLE_REGION},
+    [ARTIFICIAL_COPY_IN] = {"COPY TO DEVICE", .role = ROLE_DATA_TRANSFER},
+    [ARTIFICIAL_COPY_OUT] = {"COPY FROM DEVICE", .role = ROLE_DATA_TRANSFER},
 };
 
 static uint32_t find_or_add_artificial(struct definitions *definitions, struct region wanted)
 {
+    wanted.role = wanted.role ?: ROLE_ARTIFICIAL;
     for_each (region, definitions->regions)
-        if (region->role == ROLE_ARTIFICIAL && strcmp(region->name, wanted.name) == 0)
+        if (region->role == wanted.role && strcmp(region->name, wanted.name) == 0)
             return (uint32_t)(region - definitions->regions);
     wanted.mangled_name = wanted.name;
-    wanted.role = ROLE_ARTIFICIAL;
     return add_region(definitions, wanted);
 }
 
 void prepare_regions(struct analysis *analysis)
 {
     struct definitions *definitions = &analysis->trace.definitions;
-    analysis->region_kinds = classify_all_regions(definitions->regions);
-    for (size_t i = 0; i < ARTIFICIAL_COUNT; i++)
+    for_each (location, definitions->locations)
+        analysis->has_streams |= location->type == LOCATION_STREAM;
+    analysis->region_kinds = classify_all_regions(definitions->regions, analysis->has_streams);
+    for (size_t i = 0; i < (analysis->has_streams ? ARTIFICIAL_COUNT : FIRST_DEVICE_ARTIFICIAL); i++)
         analysis->artificial[i] = find_or_add_artificial(definitions, artificial_regions[i]);
     while (arrlen(analysis->region_kinds) < arrlen(definitions->regions))
         arrput(analysis->region_kinds, KIND_PLAIN);
     analysis->region_kinds[analysis->artificial[ARTIFICIAL_FLUSH]] = KIND_MEASUREMENT;
     analysis->region_kinds[analysis->artificial[ARTIFICIAL_TASKS]] = KIND_TASKS;
+    if (analysis->has_streams)
+        analysis->region_kinds[analysis->artificial[ARTIFICIAL_DEVICE_IDLE]] = KIND_DEVICE_IDLE;
 }
 
 /* A location that does not name a program belongs to its rank's, or else to the first in the trace. */

@@ -15,6 +15,10 @@ enum artificial_region {
     ARTIFICIAL_KERNELS,
     ARTIFICIAL_UNINSTRUMENTED,
     ARTIFICIAL_UNDEFINED,
+    FIRST_DEVICE_ARTIFICIAL, /* the following exist only in a trace with streams */
+    ARTIFICIAL_DEVICE_IDLE = FIRST_DEVICE_ARTIFICIAL,
+    ARTIFICIAL_COPY_IN,
+    ARTIFICIAL_COPY_OUT,
     ARTIFICIAL_COUNT,
 };
 
@@ -23,6 +27,7 @@ struct worker {
     struct analysis *analysis;
     uint64_t omissions[OMISSION_COUNT];
     uint64_t violations; /* of the clock condition */
+    uint64_t launch_links[LINK_COUNT];
     struct statistics *statistics;
     char padding[64]; /* keeps the next worker off this cache line */
 };
@@ -34,6 +39,7 @@ struct analysis {
     struct circles circles;
     uint8_t *region_kinds; /* growable array */
     uint32_t artificial[ARTIFICIAL_COUNT];
+    bool has_streams;
 
     uint32_t *shares;           /* the first location of each process of the analyser, and their end */
     uint32_t first, count;      /* this process's locations */
@@ -53,6 +59,11 @@ struct analysis {
 static inline bool is_local(const struct analysis *analysis, uint32_t location)
 {
     return location - analysis->first < analysis->count;
+}
+
+static inline bool is_stream(const struct analysis *analysis, uint32_t location)
+{
+    return analysis->trace.definitions.locations[location].type == LOCATION_STREAM;
 }
 
 /* For a local location only. */

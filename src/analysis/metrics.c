@@ -49,6 +49,8 @@ enum delay_kind delay_kind_of(enum analysis_metric wait)
         return DELAY_LOCK;
     case METRIC_THREAD_JOIN_WAIT:
         return DELAY_THREAD_JOIN;
+    case METRIC_LATE_LAUNCH:
+        return DELAY_LATE_LAUNCH;
     default:
         return DELAY_NONE;
     }

@@ -105,6 +105,26 @@ struct polling {
     size_t first_poll, end_poll;
 };
 
+/* How a command's launch was found, from the surest way to the least. */
+enum launch_link { LINK_BY_IDENTIFIER, LINK_BY_ORDER, LINK_BY_TIME, LINK_COUNT };
+
+/* A kernel or copy on a stream. It runs from the end of one call there to the start of the next. */
+struct command {
+    uint64_t launch; /* its identifier, or 0 */
+    uint32_t gap;    /* the call before it */
+    uint32_t launcher, launch_call; /* the first is NO_ID if no launch is known */
+    uint8_t link;
+};
+
+/* A call in which the host may launch commands or wait for them. */
+struct device_call {
+    uint64_t launch, awaited; /* identifiers, or 0 */
+    uint32_t call;
+    uint32_t stream;  /* NO_ID if it names none */
+    uint8_t launches; /* by its name: KIND_KERNEL, KIND_COPY or KIND_PLAIN */
+    bool may_wait;    /* likewise */
+};
+
 struct operations {
     struct channel *channels;
     struct transfer *transfers[2]; /* by direction */
@@ -114,6 +134,8 @@ struct operations {
     struct membership *memberships;
     struct poll *polls;
     struct polling *pollings;
+    struct command *commands;
+    struct device_call *device_calls;
 };
 
 void operations_free(struct operations *operations);

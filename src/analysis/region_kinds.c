@@ -56,6 +56,19 @@ static const struct name_rule openmp_rules[] = {
     {"@(!$omp|openmp) parallel*", KIND_PARALLEL, ROLE_PARALLEL},
 };
 
+/* For whole names, of CUDA, HIP and OpenCL. These leave the role alone. */
+static const struct name_rule device_rules[] = {
+    {"@(*synchronize*|clfinish|clwaitforevents|wait for command queue|@(cuda|hip|cumem)free?(host)?(_v2))",
+     KIND_DEVICE_SYNC},
+    {"@(cu|hip)*memcpy*async*", KIND_COPY_LAUNCH},
+    {"@(@(cu|hip)*memcpy*|clenqueue@(read|write)*)", KIND_BLOCKING_COPY},
+    {"clenqueuecopy*", KIND_COPY_LAUNCH},
+    {"*launchhostfunc*", KIND_DEVICE_CALL},
+    {"@(@(cu|hip)*launch*|clenqueue@(*kernel|task))", KIND_KERNEL_LAUNCH},
+    {"@(clenqueue*|@(cu|hip)*@(memset|prefetch|query|reset|destroy)*|clrelease@(commandqueue|context))",
+     KIND_DEVICE_CALL},
+};
+
 static const struct name_rule *find_rule(const struct name_rule *rules, size_t count, const char *name)
 {
     for (const struct name_rule *rule = rules; rule < rules + count; rule++)
@@ -138,13 +151,26 @@ static enum region_kind classify_region(struct region *region, const bool *is_pa
     return region->paradigm == PARADIGM_MPI && communicates(region->role) ? KIND_MPI : KIND_PLAIN;
 }
 
-uint8_t *classify_all_regions(struct region *regions)
+static enum region_kind classify_device_call(const struct region *region)
+{
+    char name[64];
+    simplify_name(region->name, name, sizeof name);
+    const struct name_rule *rule = find_rule(device_rules, COUNT_OF(device_rules), name);
+    return rule ? rule->kind : KIND_PLAIN;
+}
+
+static bool is_of_device(enum paradigm paradigm)
+{
+    return paradigm == PARADIGM_CUDA || paradigm == PARADIGM_HIP || paradigm == PARADIGM_OPENCL;
+}
+
+uint8_t *classify_all_regions(struct region *regions, bool has_streams)
 {
     bool is_paradigm_used[UINT8_MAX + 1] = {0};
     for_each (region, regions)
         is_paradigm_used[region->paradigm] = true;
     uint8_t *kinds = NULL;
     for_each (region, regions)
-        arrput(kinds, classify_region(region, is_paradigm_used));
+        arrput(kinds, has_streams && is_of_device(region->paradigm) ? classify_device_call(region) : classify_region(region, is_paradigm_used));
     return kinds;
 }

@@ -8,6 +8,7 @@ enum region_kind {
     KIND_PARALLEL,
     KIND_TASKS,       /* the root of the tasks' call paths */
     KIND_MEASUREMENT, /* time that the measurement took */
+    KIND_DEVICE_IDLE, /* the gaps between a stream's commands */
     FIRST_CALL_KIND,  /* a visit to any of the following becomes a call in the timeline */
     KIND_EXPLICIT_BARRIER = FIRST_CALL_KIND,
     KIND_IMPLICIT_BARRIER,
@@ -16,6 +17,14 @@ enum region_kind {
     KIND_MUTEX,
     KIND_CONDITION,
     KIND_THREAD_JOIN,
+    KIND_STREAM, /* what a stream's commands lie in */
+    KIND_KERNEL, /* the call is the gap before a command */
+    KIND_COPY,
+    KIND_KERNEL_LAUNCH,
+    KIND_COPY_LAUNCH,
+    KIND_DEVICE_CALL,   /* launches or waits only if its attributes say so */
+    KIND_BLOCKING_COPY, /* this and the next may wait */
+    KIND_DEVICE_SYNC,
     FIRST_MPI_KIND,
     KIND_MPI = FIRST_MPI_KIND, /* any other call that may communicate */
     KIND_INIT,
@@ -35,6 +44,21 @@ enum region_kind {
     KIND_WINDOW_FLUSH,
 };
 
+static inline bool is_command(enum region_kind kind)
+{
+    return kind == KIND_KERNEL || kind == KIND_COPY;
+}
+
+static inline bool is_device_call(enum region_kind kind)
+{
+    return kind >= KIND_KERNEL_LAUNCH && kind <= KIND_DEVICE_SYNC;
+}
+
+static inline bool concerns_device(enum region_kind kind)
+{
+    return kind >= KIND_STREAM && kind <= KIND_DEVICE_SYNC;
+}
+
 /* The kind of each region; both are growable arrays. Gives regions the paradigm and role that their names show, where
  * the tool that wrote the trace did not. */
-uint8_t *classify_all_regions(struct region *regions);
+uint8_t *classify_all_regions(struct region *regions, bool has_streams);

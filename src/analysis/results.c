@@ -96,8 +96,11 @@ static uint64_t *count_uses(const struct analysis *analysis)
     return uses;
 }
 
-static bool is_wanted(const struct analysis_options *options, enum analysis_metric metric, uint64_t uses)
+static bool is_wanted(const struct analysis *analysis, enum analysis_metric metric, uint64_t uses)
 {
+    const struct analysis_options *options = analysis->options;
+    if (is_device_metric(metric) && !analysis->has_streams)
+        return false;
     if (metric >= FIRST_ROOT_CAUSE_METRIC)
         return options->root_causes;
     return metric >= FIRST_CRITICAL_PATH_METRIC ? options->critical_path : metric != METRIC_HITS || uses > 0;
@@ -109,7 +112,7 @@ static void define_own_metrics(struct results *results, const uint64_t *uses)
     uint32_t ids[METRIC_COUNT + 1] = {[METRIC_NONE] = NO_ID};
     for (uint32_t id = 0; id < METRIC_COUNT; id++) {
         const struct metric_description *own = &analysis_metrics[id];
-        if (!is_wanted(results->analysis->options, id, uses[id]))
+        if (!is_wanted(results->analysis, id, uses[id]))
             continue;
         struct metric metric = {own->unique_name,
                                 own->display_name,

@@ -45,6 +45,9 @@ static const enum analysis_metric listed[] = {
     METRIC_RMA_COMM_LOCK,
     METRIC_RMA_SYNC_PROGRESS,
     METRIC_RMA_COMM_PROGRESS,
+    METRIC_DEVICE_WAIT,
+    METRIC_LATE_LAUNCH,
+    METRIC_STREAM_WAIT,
 };
 
 /* Quantiles come from a histogram with 2^5 bins for each power of two. */

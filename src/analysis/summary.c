@@ -12,7 +12,7 @@ static uint64_t cost_of_measurement(const struct timeline *timeline)
     double ticks = 0;
     for (uint32_t path = 0; path < arrlenu(timeline->paths); path++)
         for (size_t kind = 0; kind < DELAY_KIND_COUNT && timeline->paths[path].kind == KIND_MEASUREMENT; kind++)
-            if (kind != DELAY_OMP_IDLE)
+            if (kind != DELAY_OMP_IDLE && kind != DELAY_LATE_LAUNCH)
                 ticks += row_value(find_row(timeline, short_term_cost(kind)), path) +
                          row_value(find_row(timeline, long_term_cost(kind)), path);
     return (uint64_t)ticks;
@@ -26,6 +26,11 @@ void summary_collect(struct summary *summary, struct analysis *analysis)
     }
     summary->event_count = transport_total(analysis->transport, summary->event_count);
     summary->measurement_ticks = transport_total(analysis->transport, summary->measurement_ticks);
+    for (unsigned i = 0; i < analysis->worker_count; i++)
+        for (size_t link = 0; link < LINK_COUNT; link++)
+            summary->launch_links[link] += analysis->workers[i].launch_links[link];
+    if (analysis->has_streams)
+        transport_sum(analysis->transport, summary->launch_links, LINK_COUNT);
     summary->omissions = collect_omissions(analysis);
 }
 
@@ -45,6 +50,18 @@ static char *describe_clocks(const struct summary *summary, const struct analysi
         summary->violations, seconds(analysis, summary->largest_correction), summary->remaining_violations);
 }
 
+/* To be freed. NULL if there is nothing to say. */
+static char *describe_launches(const struct summary *summary)
+{
+    const uint64_t *links = summary->launch_links;
+    uint64_t inferred = links[LINK_BY_ORDER] + links[LINK_BY_TIME];
+    if (inferred == 0)
+        return NULL;
+    return format_text("%" PRIu64 " of %" PRIu64 " kernels and copies have no launch identifier; their launches and "
+                       "waits were inferred, %" PRIu64 " from stream order and %" PRIu64 " from time",
+                       inferred, inferred + links[LINK_BY_IDENTIFIER], links[LINK_BY_ORDER], links[LINK_BY_TIME]);
+}
+
 static const char *keep_text(struct summary *summary, char *text)
 {
     arrput(summary->texts, text);
@@ -60,6 +77,9 @@ struct attribute *summary_attributes(struct summary *summary, const struct analy
     if (summary->violations)
         arrput(attributes,
                ((struct attribute){CLOCKS_ATTRIBUTE, keep_text(summary, describe_clocks(summary, analysis))}));
+    char *launches = describe_launches(summary);
+    if (launches)
+        arrput(attributes, ((struct attribute){LAUNCHES_ATTRIBUTE, keep_text(summary, launches)}));
     for (size_t i = 0; i < arrlenu(summary->omissions); i++) {
         const char *key = keep_text(summary, format_text(OMISSION_ATTRIBUTE "%zu", i + 1));
         arrput(attributes, ((struct attribute){key, summary->omissions[i]}));
@@ -80,6 +100,10 @@ void print_summary(const struct summary *summary, const struct analysis *analysi
         printf("Clocks: %s.\n", text);
         free(text);
     }
+    char *launches = describe_launches(summary);
+    if (launches)
+        printf("Devices: %s.\n", launches);
+    free(launches);
     if (summary->measurement_ticks)
         printf("The measurement itself, by writing its buffers or checkpoints, caused %.3g s of the waiting.\n",
                seconds(analysis, summary->measurement_ticks));

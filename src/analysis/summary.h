@@ -8,6 +8,7 @@ struct summary {
     uint64_t event_count;
     uint64_t violations, remaining_violations, largest_correction;
     uint64_t measurement_ticks; /* of waiting that the measurement caused */
+    uint64_t launch_links[LINK_COUNT];
     char **omissions;           /* growable array, on rank 0 */
     char **texts;               /* growable array, for the attributes */
 };

@@ -68,6 +68,8 @@ void operations_free(struct operations *operations)
     arrfree(operations->memberships);
     arrfree(operations->polls);
     arrfree(operations->pollings);
+    arrfree(operations->commands);
+    arrfree(operations->device_calls);
 }
 
 void timeline_free(struct timeline *timeline)

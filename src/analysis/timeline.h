@@ -52,6 +52,7 @@ struct path_traits {
     uint32_t global_id; /* NO_ID for a path that the result leaves out */
     uint8_t kind;       /* enum region_kind */
     bool is_parallel;   /* at or below a parallel region or a task */
+    bool is_in_mpi;     /* at or below an MPI call */
 };
 
 /* The values of one metric by call path; the array may be shorter than the tree. */
@@ -60,8 +61,8 @@ struct value_row {
     double *values;
 };
 
-/* Stands for the program; a location's other paths are below it. */
-enum { ROOT_PATH = 0 };
+/* Stands for the program; a location's other paths are below it. Those of a stream are below the second. */
+enum { ROOT_PATH, STREAM_PATH };
 
 struct timeline {
     uint32_t location;
@@ -92,6 +93,7 @@ struct timeline {
     struct value_row *counter_rows;
     char **notes; /* on what was left out */
     uint32_t replay_note_count;
+    struct stand_ins *stand_ins; /* NULL unless it waits for a device, and root causes are being found */
     struct details *details; /* NULL unless the analysis keeps them */
 };
 

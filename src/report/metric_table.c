@@ -124,6 +124,15 @@ const struct metric_row metric_table[] = {
     {2, "omp_limited_parallelism", "Limited parallelism", "Within parallel regions",
      .derivation = DERIVE_LIMITED_PARALLELISM},
 
+    {0, "device_wait", "Wait for device", "The part of the host's calls in which it waits for a stream", WAIT_STATE},
+    {1, "device_kernel_wait", "Wait for Kernel", "While a kernel runs"},
+    {1, "device_copy_wait", "Wait for Copy", "While a copy runs"},
+    {0, "device_idle", "Idle streams", "Gaps between commands, which are no part of Time", SUM_OF_CHILDREN},
+    {1, "device_late_launch", "Late Launch", "Until the host launches the next command"},
+    {1, "device_stream_wait", "Wait for Stream", "Until a command on another stream has ended"},
+    {0, "device_busy", "Device busy", "Some stream of the device runs a command"},
+    {0, "device_overlap", "Overlapped copies", "Copying while the device runs a kernel"},
+
     {0, "visits", "Visits", "Number of visits", .unit = "occ"},
 
     {0, "syncs", "MPI synchronizations", "Operations that move no data", SUM_OF_CHILDREN, .only_beside = "syncs_send",
@@ -218,6 +227,9 @@ const struct metric_row metric_table[] = {
     {1, "delay_threads", "Locks and joins", "Causing threads to wait for each other", SUM_OF_CHILDREN},
     DELAY_ROWS(2, "lock", "Lock Contention"),
     DELAY_ROWS(2, "thread_join", "Wait at Join"),
+    {1, "delay_devices", "Devices", "Causing the host and its streams to wait for each other", SUM_OF_CHILDREN},
+    {2, "delay_device", "Wait for Device", "The host's waiting for this command"},
+    DELAY_ROWS(2, "latelaunch", "Late Launch"),
 
     {0, "waitstates_propagating_vs_terminal", "MPI point-to-point wait states (propagating vs. terminal)",
      "By their effect", SUM_OF_CHILDREN, .only_beside = "mpi_wait_propagating_ls"},

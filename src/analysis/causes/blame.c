@@ -11,26 +11,53 @@ static struct blame *find_blame(struct blames *blames, uint32_t site_index, stru
     return &blames->all[index];
 }
 
+/* One wait, whose ticks are being blamed. */
+struct complaint {
+    struct blames *blames;
+    uint32_t site, site_index;
+    uint32_t waiter, call;
+    uint8_t metric;
+};
+
+static struct complaint open_complaint(const struct worker *worker, const struct timeline *waiter,
+                                       const struct wait *wait)
+{
+    struct blames *blames = &worker->analysis->blames[worker - worker->analysis->workers];
+    uint32_t site = waiter->paths[call_path(waiter, wait->call)].global_id;
+    uint32_t site_index = id_map_get(&blames->sites, pair_key(wait->metric, site));
+    if (site_index == NO_ID)
+        id_map_put(&blames->sites, pair_key(wait->metric, site), site_index = (uint32_t)blames->sites.count);
+    return (struct complaint){blames, site, site_index, waiter->location, wait->call, wait->metric};
+}
+
+static void add_ticks(const struct complaint *complaint, uint32_t cause, uint64_t ticks)
+{
+    if (ticks == 0 || cause == NO_ID || complaint->site == NO_ID)
+        return;
+    struct blame *blame =
+        find_blame(complaint->blames, complaint->site_index, (struct blame){cause, complaint->site, complaint->metric});
+    blame->ticks += ticks;
+    if (ticks > blame->worst.ticks)
+        blame->worst = (struct worst_wait){ticks, complaint->waiter, complaint->call};
+}
+
 void add_blame(const struct worker *worker, const struct timeline *causer, const struct claim *claim,
                const struct work_profile *excess_work, double share)
 {
-    const struct analysis *analysis = worker->analysis;
-    struct blames *blames = &analysis->blames[worker - analysis->workers];
-    const struct timeline *waiter = timeline_of(analysis, claim->waiter);
-    uint32_t call = waiter->waits[claim->wait].call, site = waiter->paths[call_path(waiter, call)].global_id;
-    uint32_t site_index = id_map_get(&blames->sites, pair_key(claim->metric, site));
-    if (site_index == NO_ID)
-        id_map_put(&blames->sites, pair_key(claim->metric, site), site_index = (uint32_t)blames->sites.count);
-    for (size_t i = 0; i < excess_work->count && site != NO_ID; i++) {
-        uint32_t path = excess_work->paths[i], cause = causer->paths[path].global_id;
-        uint64_t ticks = (uint64_t)(int64_t)(share * (double)excess_work->ticks[path]);
-        if (ticks == 0 || cause == NO_ID)
-            continue;
-        struct blame *blame = find_blame(blames, site_index, (struct blame){cause, site, claim->metric});
-        blame->ticks += ticks;
-        if (ticks > blame->worst.ticks)
-            blame->worst = (struct worst_wait){ticks, claim->waiter, call};
+    const struct timeline *waiter = timeline_of(worker->analysis, claim->waiter);
+    struct complaint complaint = open_complaint(worker, waiter, &waiter->waits[claim->wait]);
+    for (size_t i = 0; i < excess_work->count; i++) {
+        uint32_t path = excess_work->paths[i];
+        add_ticks(&complaint, causer->paths[path].global_id,
+                  (uint64_t)(int64_t)(share * (double)excess_work->ticks[path]));
     }
+}
+
+void blame_path(const struct worker *worker, const struct timeline *waiter, const struct wait *wait, uint32_t cause,
+                uint64_t ticks)
+{
+    struct complaint complaint = open_complaint(worker, waiter, wait);
+    add_ticks(&complaint, cause, ticks);
 }
 
 void blames_free(struct analysis *analysis)

@@ -24,4 +24,8 @@ struct blames {
 void add_blame(const struct worker *worker, const struct timeline *causer, const struct claim *claim,
                const struct work_profile *excess_work, double share);
 
+/* The same for a part of a wait whose cause is known, as a global path. */
+void blame_path(const struct worker *worker, const struct timeline *waiter, const struct wait *wait, uint32_t cause,
+                uint64_t ticks);
+
 void blames_free(struct analysis *analysis);

@@ -154,12 +154,14 @@ static void find_intervals(struct worker *worker, struct timeline *timeline, voi
         size_t first = place;
         while (place < arrlenu(places) && places[place].call == call)
             place++;
-        open_claims(&history, ledger, places + first, place - first, index, wait ? wait->duration : 0);
+        /* Waiting for a device is no waiting here, since the device's work stands in for it. */
+        uint64_t waiting = wait && wait->metric != METRIC_DEVICE_WAIT ? wait->duration : 0;
+        open_claims(&history, ledger, places + first, place - first, index, waiting);
         if (!wait)
             continue;
         if (has_cost(wait))
             ledger->intervals[index] = interval_with(&history, wait->causer);
-        arrput(ledger->waiting_before, ledger->waiting_before[index] + wait->duration);
+        arrput(ledger->waiting_before, ledger->waiting_before[index] + waiting);
         index++;
         if (!wait->is_in_meeting)
             record_partner(&history, wait->causer, (struct interval){(int64_t)wait->remainder, call, index});

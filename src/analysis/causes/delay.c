@@ -5,6 +5,7 @@
 
 #include "analysis/causes/blame.h"
 #include "analysis/causes/causes.h"
+#include "analysis/causes/stand_ins.h"
 #include "analysis/causes/work_profile.h"
 #include "analysis/parallel/pool.h"
 #include "analysis/sorting.h"
@@ -92,14 +93,17 @@ static uint64_t subtract_waiter(struct scratch *scratch, const struct timeline *
 {
     const struct entry *entries = (const struct entry *)(statement + 1);
     struct work_profile *profile = &scratch->profile;
-    /* A path that the result leaves out has the id -1, which wraps to the first place. */
+    /* A path that the result leaves out has the id -1, which wraps to the first place. Stand-ins from several streams
+     * can have the same id. */
     for (uint32_t i = 0; i < statement->path_count; i++)
-        scratch->waiter_ticks[entries[i].key + 1] = (int64_t)entries[i].value;
+        scratch->waiter_ticks[entries[i].key + 1] += (int64_t)entries[i].value;
     uint64_t total = 0;
     for (size_t i = 0; i < profile->count; i++) {
         int64_t *ticks = &profile->ticks[profile->paths[i]];
-        *ticks = (int64_t)excess((uint64_t)*ticks,
-                                 (uint64_t)scratch->waiter_ticks[timeline->paths[profile->paths[i]].global_id + 1]);
+        int64_t *waiter_ticks = &scratch->waiter_ticks[timeline->paths[profile->paths[i]].global_id + 1];
+        int64_t common = *ticks < *waiter_ticks ? *ticks : *waiter_ticks;
+        *ticks -= common;
+        *waiter_ticks -= common;
         total += (uint64_t)*ticks;
     }
     for (uint32_t i = 0; i < statement->path_count; i++)
@@ -230,6 +234,8 @@ static void charge_idle_threads(struct worker *worker, struct timeline *timeline
         return;
     double *costs = make_row(timeline, short_term_cost(DELAY_OMP_IDLE), (uint32_t)arrlenu(timeline->paths) - 1);
     sum_slices(timeline, costs);
+    if (timeline->stand_ins)
+        sum_slices(&timeline->stand_ins->work, costs);
     for (size_t path = 0; path < arrlenu(timeline->paths); path++)
         costs[path] *= timeline->paths[path].is_parallel ? 0 : idle;
 }
@@ -264,8 +270,6 @@ void find_root_causes(struct analysis *analysis)
                               MAX_WAVES - 1);
     for (unsigned i = 0; i < analysis->worker_count; i++)
         charging.scratches[i].waiter_ticks = allocate(arrlenu(analysis->tree.paths) + 1, sizeof(int64_t));
-    if (analysis->options->keeps_details)
-        analysis->blames = allocate(analysis->worker_count, sizeof *analysis->blames);
 
     file_claims(&charging.ledgers);
     charge_in_waves(&charging);
@@ -276,6 +280,7 @@ void find_root_causes(struct analysis *analysis)
     pass_costs_back(&charging.ledgers);
     charging.is_long_term = true;
     charge_in_waves(&charging);
+    dismiss_stand_ins(analysis);
 
     for (unsigned i = 0; i < analysis->worker_count; i++) {
         work_profile_free(&charging.scratches[i].profile);

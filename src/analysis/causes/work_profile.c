@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "analysis/causes/stand_ins.h"
+
 /* Checkpoints are this many slices apart for each call path, so they take a quarter of the slices' memory. */
 enum { SLICES_PER_PATH = 4 };
 
@@ -34,15 +36,26 @@ static void add_slices(struct work_profile *profile, const struct timeline *time
 }
 
 static void add_long_range(struct work_profile *profile, const struct timeline *timeline,
-                           const struct checkpoints *checkpoints, uint32_t first, uint32_t end)
+                           const struct checkpoints *checkpoints, size_t path_count, uint32_t first, uint32_t end)
 {
-    size_t path_count = arrlenu(timeline->paths);
     uint32_t from = (first + checkpoints->stride - 1) / checkpoints->stride, to = end / checkpoints->stride;
     add_slices(profile, timeline, first, from * checkpoints->stride);
     for (uint32_t path = 0; path < path_count; path++)
         add_work(profile, path,
                  checkpoints->ticks[to * path_count + path] - checkpoints->ticks[from * path_count + path]);
     add_slices(profile, timeline, to * checkpoints->stride, end);
+}
+
+ALWAYS_INLINE void add_range(struct work_profile *profile, const struct timeline *timeline,
+                             struct checkpoints *checkpoints, size_t path_count, uint32_t first, uint32_t end)
+{
+    if (likely(excess(end, first) < 3 * SLICES_PER_PATH * path_count)) {
+        add_slices(profile, timeline, first, end);
+        return;
+    }
+    if (!checkpoints->ticks)
+        make_checkpoints(checkpoints, timeline, path_count);
+    add_long_range(profile, timeline, checkpoints, path_count, first, end);
 }
 
 static void clear_profile(struct work_profile *profile, size_t path_count)
@@ -73,13 +86,11 @@ void measure_work(struct work_profile *profile, const struct timeline *timeline,
     if (opening == end_call)
         return;
     uint32_t first = opening == NO_ID ? 0 : slice_after(timeline, opening), end = timeline->calls[end_call].slice;
-    if (likely(excess(end, first) < 3 * SLICES_PER_PATH * path_count)) {
-        add_slices(profile, timeline, first, end);
-    } else {
-        if (!checkpoints->ticks)
-            make_checkpoints(checkpoints, timeline, path_count);
-        add_long_range(profile, timeline, checkpoints, first, end);
-    }
+    add_range(profile, timeline, checkpoints, path_count, first, end);
+    struct stand_ins *stand_ins = timeline->stand_ins;
+    if (unlikely(stand_ins) && stand_ins->work.slices)
+        add_range(profile, &stand_ins->work, &stand_ins->checkpoints, path_count,
+                  stand_ins->first_slice[opening == NO_ID ? 0 : opening + 1], stand_ins->first_slice[end_call]);
     if (opening == NO_ID)
         return;
     uint32_t path = call_path(timeline, opening);

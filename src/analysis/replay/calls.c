@@ -24,6 +24,12 @@ void close_call(struct replay *replay)
     cut_slices(replay);
 }
 
+void limit_records(struct replay *replay)
+{
+    if (unlikely(replay->first_open_slice >= MAX_RECORDS))
+        record_stream_reject(&replay->decoder.stream, "the limit of 2^30 records for a location is reached");
+}
+
 /* Begins a call on the innermost path, at the present time. */
 uint32_t open_call(struct replay *replay)
 {
@@ -38,8 +44,7 @@ uint32_t open_call(struct replay *replay)
     replay->call.ends_with_collective = replay->call.is_inner_barrier = false;
     arrput(timeline->calls, ((struct call){replay->now, replay->now, replay->first_open_slice}));
     add_ticks(replay, replay->top->path, 0);
-    if (unlikely(replay->first_open_slice >= MAX_RECORDS))
-        record_stream_reject(&replay->decoder.stream, "the limit of 2^30 records for a location is reached");
+    limit_records(replay);
     return replay->call.id;
 }
 
@@ -93,12 +98,18 @@ void begin_call_region(struct replay *replay, enum region_kind kind)
     replay->timeline->has_blocking_probe |= kind == KIND_PROBE;
     if (kind == KIND_POLL)
         begin_poll(replay);
+    else if (unlikely(concerns_device(kind)))
+        begin_device_region(replay, kind);
     else
         open_call(replay);
 }
 
 void end_call_region(struct replay *replay, enum region_kind kind)
 {
+    if (unlikely(concerns_device(kind))) {
+        end_device_region(replay, kind);
+        return;
+    }
     /* A barrier is always counted, or the threads of a team would fall out of step. */
     if (kind == KIND_EXPLICIT_BARRIER || kind == KIND_IMPLICIT_BARRIER)
         end_barrier(replay);

@@ -33,8 +33,13 @@ static void on_rare_event(struct replay *replay, const struct event *event)
         break;
     case RECORD_RMA_COLLECTIVE_END ... RECORD_RMA_ACQUIRE_LOCK:
     case RECORD_RMA_RELEASE_LOCK:
-    case RECORD_RMA_PUT ... RECORD_RMA_ATOMIC:
         on_window_event(replay, event);
+        break;
+    case RECORD_RMA_PUT ... RECORD_RMA_OP_COMPLETE_NON_BLOCKING:
+        if (is_stream(replay->analysis, replay->timeline->location))
+            on_stream_access(replay, event);
+        if (event->record <= RECORD_RMA_ATOMIC)
+            on_window_event(replay, event);
         break;
     case RECORD_THREAD_FORK:
         on_fork(replay, event);

@@ -118,6 +118,8 @@ void finish_replay(struct replay *replay)
     if (timeline->event_count && replay->decoder.time <= replay->time_limit)
         advance(replay, replay->decoder.time);
     uint64_t closed_before = replay->worker->omissions[OMITTED_OPEN_REGION];
+    if (timeline->operations.commands)
+        finish_stream(replay);
     close_frames(replay, 1);
     close_call(replay);
     timeline->ends_early |= replay->worker->omissions[OMITTED_OPEN_REGION] > closed_before ||

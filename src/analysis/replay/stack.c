@@ -11,9 +11,12 @@ uint32_t child_path(struct replay *replay, uint32_t parent, uint32_t region)
     uint32_t path = call_tree_child(&timeline->tree, parent, region);
     if (path == arrlenu(timeline->paths)) {
         uint8_t kind = parent == NO_ID ? KIND_PLAIN : replay->analysis->region_kinds[region];
+        if (unlikely(replay->analysis->has_streams) && parent != NO_ID)
+            kind = kind_beside_devices(replay->analysis, timeline, parent, region);
+        bool is_in_mpi = kind >= FIRST_MPI_KIND || (parent != NO_ID && timeline->paths[parent].is_in_mpi);
         bool is_parallel =
             kind == KIND_PARALLEL || kind == KIND_TASKS || (parent != NO_ID && timeline->paths[parent].is_parallel);
-        arrput(timeline->paths, ((struct path_traits){NO_ID, kind, is_parallel}));
+        arrput(timeline->paths, ((struct path_traits){NO_ID, kind, is_parallel, is_in_mpi}));
         arrput(replay->progress, ((struct path_progress){.kind = kind}));
     }
     return path;

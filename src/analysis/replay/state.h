@@ -88,6 +88,11 @@ struct replay {
     struct loose_end *loose_ends;
     struct window_call latest_window_call;
 
+    struct {
+        uint64_t idle_since;                 /* on a stream */
+        uint32_t outermost_call, first_part; /* among the device calls; the second is that of the innermost */
+    } device;
+
     struct open_team *open_teams;
     struct id_map membership_of_communicator, fork_paths;
     struct {
@@ -155,6 +160,7 @@ void on_flush(struct replay *replay, const struct event *event);
 void on_recording_switch(struct replay *replay, const struct event *event);
 
 /* calls.c */
+void limit_records(struct replay *replay);
 uint32_t open_call(struct replay *replay);
 void close_call(struct replay *replay);
 uint32_t instant_call(struct replay *replay, uint64_t time);
@@ -175,6 +181,16 @@ void collect_loose_ends(struct replay *replay);
 /* window_events.c */
 void on_window_event(struct replay *replay, const struct event *event);
 void end_window_flush(struct replay *replay);
+
+/* device_events.c */
+/* Where a region lies decides what it is: anything on a stream is a command, and a device call inside MPI is MPI's. */
+enum region_kind kind_beside_devices(const struct analysis *analysis, const struct timeline *timeline, uint32_t parent,
+                                     uint32_t region);
+void begin_device_region(struct replay *replay, enum region_kind kind);
+void end_device_region(struct replay *replay, enum region_kind kind);
+void on_stream_access(struct replay *replay, const struct event *event);
+/* Adds the gap after the last command, which ends now if it is still open. */
+void finish_stream(struct replay *replay);
 
 /* team_events.c */
 void on_fork(struct replay *replay, const struct event *event);

@@ -35,6 +35,7 @@ void match_collectives(struct analysis *analysis);
 void match_one_sided(struct analysis *analysis);
 void match_teams(struct analysis *analysis, const struct teams *teams);
 void match_handovers(struct analysis *analysis);
+void match_devices(struct analysis *analysis);
 
 /* Undoes the matching, so that it can be repeated. */
 void forget_waits(struct analysis *analysis);

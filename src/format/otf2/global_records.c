@@ -43,7 +43,12 @@ static OTF2_CallbackCode on_node(void *context, uint32_t self, uint32_t name, ui
 static OTF2_CallbackCode on_process(void *context, uint32_t self, uint32_t name, uint8_t type, uint32_t node,
                                     uint32_t creator)
 {
-    return KEEP(processes, process_record, self, name, type, node);
+    return KEEP(processes, process_record, self, name, type, node, creator);
+}
+
+static OTF2_CallbackCode on_attribute(void *context, uint32_t self, uint32_t name, uint32_t description, uint8_t type)
+{
+    return KEEP(attributes, attribute_record, self, name);
 }
 
 static OTF2_CallbackCode on_location(void *context, uint64_t self, uint32_t name, uint8_t type, uint64_t event_count,
@@ -137,6 +142,7 @@ static OTF2_GlobalDefReaderCallbacks *make_callbacks(void)
     OTF2_GlobalDefReaderCallbacks_SetSystemTreeNodeCallback(callbacks, on_node);
     OTF2_GlobalDefReaderCallbacks_SetLocationGroupCallback(callbacks, on_process);
     OTF2_GlobalDefReaderCallbacks_SetLocationCallback(callbacks, on_location);
+    OTF2_GlobalDefReaderCallbacks_SetAttributeCallback(callbacks, on_attribute);
     OTF2_GlobalDefReaderCallbacks_SetRegionCallback(callbacks, on_region);
     OTF2_GlobalDefReaderCallbacks_SetGroupCallback(callbacks, on_group);
     OTF2_GlobalDefReaderCallbacks_SetCommCallback(callbacks, on_communicator);
@@ -255,6 +261,7 @@ void global_records_free(struct global_records *records)
         arrfree(grid->dimensions);
     arrfree(records->nodes);
     arrfree(records->processes);
+    arrfree(records->attributes);
     arrfree(records->locations);
     arrfree(records->regions);
     arrfree(records->groups);

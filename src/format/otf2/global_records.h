@@ -10,11 +10,15 @@ struct global_records {
         uint32_t self, name, class_name, parent;
     } * nodes;
     struct process_record {
-        uint32_t self, name, type, node;
+        uint32_t self, name, type, node, creator;
     } * processes;
+    struct attribute_record {
+        uint32_t self, name;
+    } * attributes;
     struct location_record {
         uint64_t self, event_count;
         uint32_t name, type, process;
+        bool is_adopted; /* by the process that created its own */
     } * locations;
     struct region_record {
         uint32_t self, name, mangled_name, description, role, paradigm, file, begin_line, end_line;

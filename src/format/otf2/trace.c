@@ -21,6 +21,8 @@ static int compare_locations(const void *left, const void *right)
     const struct location_record *a = left, *b = right;
     if (a->process != b->process)
         return a->process < b->process ? -1 : 1;
+    if (a->is_adopted != b->is_adopted)
+        return a->is_adopted ? 1 : -1;
     return (a->self > b->self) - (a->self < b->self);
 }
 
@@ -48,12 +50,25 @@ static void resolve_process(struct trace *trace, const struct process_record *re
     add_process(&trace->definitions, process);
 }
 
+static void adopt_streams(struct global_records *records, const struct id_map *processes)
+{
+    for_each (location, records->locations) {
+        uint32_t own = id_map_get(processes, location->process);
+        if (own == NO_ID || records->processes[own].type != OTF2_LOCATION_GROUP_TYPE_ACCELERATOR)
+            continue;
+        location->is_adopted = id_map_get(processes, records->processes[own].creator) != NO_ID;
+        if (location->is_adopted)
+            location->process = records->processes[own].creator;
+    }
+}
+
 static void resolve_system(struct trace *trace, struct global_records *records)
 {
     struct id_map nodes = {0}, processes = {0};
     resolve_nodes(trace, records, &nodes);
     for_each (record, records->processes)
         id_map_put(&processes, record->self, (uint32_t)(record - records->processes));
+    adopt_streams(records, &processes);
     qsort(records->locations, arrlenu(records->locations), sizeof *records->locations, compare_locations);
     uint32_t index_in_process = 0;
     for_each (record, records->locations) {
@@ -75,6 +90,17 @@ static void resolve_system(struct trace *trace, struct global_records *records)
     }
     id_map_free(&nodes);
     id_map_free(&processes);
+}
+
+static void resolve_attributes(struct trace *trace, const struct global_records *records)
+{
+    static const char *const names[ATTRIBUTE_COUNT] = {"Launch", "Awaited launch", "Awaited stream"};
+    for (size_t i = 0; i < ATTRIBUTE_COUNT; i++) {
+        trace->attributes[i] = NO_ID;
+        for_each (record, records->attributes)
+            if (strcmp(text_of(trace, record->name), names[i]) == 0)
+                trace->attributes[i] = record->self;
+    }
 }
 
 static void resolve_regions(struct trace *trace, const struct global_records *records)
@@ -260,6 +286,7 @@ static bool resolve(struct trace *trace, struct global_records *records, struct 
     if (trace->ticks_per_second == 0)
         return failure(error, "%s does not give the resolution of its clock", trace->anchor_path);
     resolve_system(trace, records);
+    resolve_attributes(trace, records);
     resolve_regions(trace, records);
     resolve_groups(trace, records);
     resolve_communicators(trace, records);

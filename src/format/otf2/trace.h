@@ -33,6 +33,9 @@ enum trace_reference {
     REFERENCE_KIND_COUNT,
 };
 
+/* The attributes that link the host's calls to the commands on its streams. */
+enum trace_attribute { ATTRIBUTE_LAUNCH, ATTRIBUTE_AWAITED_LAUNCH, ATTRIBUTE_AWAITED_STREAM, ATTRIBUTE_COUNT };
+
 /* All arrays are growable arrays. */
 struct trace {
     char *anchor_path;
@@ -40,9 +43,10 @@ struct trace {
     uint64_t event_chunk_size, definition_chunk_size;
     uint64_t ticks_per_second, start_time, length;
     const char *notes[RUN_NOTE_COUNT]; /* NULL where it has none */
+    uint32_t attributes[ATTRIBUTE_COUNT]; /* their ids in events, or NO_ID */
 
-    /* Equal regions are merged. Locations are in order of process, and each process has one. A communicator's groups
-     * are valid; its parent may come after it. */
+    /* Equal regions are merged. Locations are in order of process, and each process has one. Streams belong to the
+     * process that created their accelerator. A communicator's groups are valid; its parent may come after it. */
     struct definitions definitions;
     uint32_t *world;                /* the location of each MPI rank, or NO_ID */
     bool *uses_world_ranks;         /* by group: events name its members by world rank */
