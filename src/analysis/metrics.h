@@ -20,7 +20,7 @@
     X(OMP_BARRIER, "ompbarrier", "OpenMP Barrier")               \
     X(OMP_IDLE, "ompidle", "OpenMP Idleness")                    \
     X(LOCK, "lock", "Lock Contention")                           \
-    X(THREAD_JOIN, "thread_join", "Thread Join") \
+    X(THREAD_JOIN, "thread_join", "Thread Join")                 \
     X(LATE_LAUNCH, "latelaunch", "Late Launch")
 
 enum delay_kind {
@@ -116,12 +116,13 @@ enum delay_kind {
       "Another thread holds the mutex")                                                                               \
     X(CONDITION_CONTENTION, NONE, SECONDS, "pthread_lock_contention_conditional", "Pthread Condition Contention",     \
       "Waiting on a condition until its mutex is free")                                                               \
-    X(DEVICE_WAIT, NONE, SECONDS, "device_wait", "Wait for Device", "The host waits for commands on a stream") \
-    X(KERNEL_WAIT, DEVICE_WAIT, SECONDS, "device_kernel_wait", "Wait for Kernel", "While a kernel runs") \
-    X(COPY_WAIT, DEVICE_WAIT, SECONDS, "device_copy_wait", "Wait for Copy", "While a copy runs") \
-    X(LATE_LAUNCH, NONE, SECONDS, "device_late_launch", "Late Launch", "A stream is idle until the host launches") \
-    X(STREAM_WAIT, NONE, SECONDS, "device_stream_wait", "Wait for Stream", "A command waits for one on another stream") \
-    X(DEVICE_BUSY, NONE, SECONDS, "device_busy", "Device Busy", "Some stream of the device runs a command") \
+    X(DEVICE_WAIT, NONE, SECONDS, "device_wait", "Wait for Device", "The host waits for commands on a stream")        \
+    X(KERNEL_WAIT, DEVICE_WAIT, SECONDS, "device_kernel_wait", "Wait for Kernel", "While a kernel runs")              \
+    X(COPY_WAIT, DEVICE_WAIT, SECONDS, "device_copy_wait", "Wait for Copy", "While a copy runs")                      \
+    X(LATE_LAUNCH, NONE, SECONDS, "device_late_launch", "Late Launch", "A stream is idle until the host launches")    \
+    X(STREAM_WAIT, NONE, SECONDS, "device_stream_wait", "Wait for Stream",                                            \
+      "A command waits for one on another stream")                                                                    \
+    X(DEVICE_BUSY, NONE, SECONDS, "device_busy", "Device Busy", "Some stream of the device runs a command")           \
     X(DEVICE_OVERLAP, NONE, SECONDS, "device_overlap", "Overlapped Copies", "Copying while the device runs a kernel") \
     X(THREAD_JOIN_WAIT, NONE, SECONDS, "pthread_join_wait", "Pthread Wait at Join", "Waiting for a thread to end")    \
     X(SYNCS_SEND, NONE, COUNT, "syncs_send", "MPI Send Synchronizations", "Sends of no bytes")                        \
@@ -167,7 +168,7 @@ enum delay_kind {
       "Caused by the sender's own waiting")                                                                           \
     X(INDIRECT_LATE_RECEIVER, NONE, SECONDS, "mpi_wait_indirect_latereceiver", "MPI Indirect Late Receiver",          \
       "Caused by the receiver's own waiting")                                                                         \
-    X(DEVICE_DELAY, NONE, SECONDS, "delay_device", "Device Delay Costs", "The host's waiting for this command") \
+    X(DEVICE_DELAY, NONE, SECONDS, "delay_device", "Device Delay Costs", "The host's waiting for this command")       \
     X(PROPAGATING_LATE_SENDER, NONE, SECONDS, "mpi_wait_propagating_ls", "MPI Propagating Late Sender",               \
       "Makes others wait in turn")                                                                                    \
     X(PROPAGATING_LATE_RECEIVER, NONE, SECONDS, "mpi_wait_propagating_lr", "MPI Propagating Late Receiver",           \

@@ -110,8 +110,8 @@ enum launch_link { LINK_BY_IDENTIFIER, LINK_BY_ORDER, LINK_BY_TIME, LINK_COUNT }
 
 /* A kernel or copy on a stream. It runs from the end of one call there to the start of the next. */
 struct command {
-    uint64_t launch; /* its identifier, or 0 */
-    uint32_t gap;    /* the call before it */
+    uint64_t launch;                /* its identifier, or 0 */
+    uint32_t gap;                   /* the call before it */
     uint32_t launcher, launch_call; /* the first is NO_ID if no launch is known */
     uint8_t link;
 };

@@ -60,9 +60,8 @@ static const struct name_rule openmp_rules[] = {
 static const struct name_rule device_rules[] = {
     {"@(*synchronize*|clfinish|clwaitforevents|wait for command queue|@(cuda|hip|cumem)free?(host)?(_v2))",
      KIND_DEVICE_SYNC},
-    {"@(cu|hip)*memcpy*async*", KIND_COPY_LAUNCH},
-    {"@(@(cu|hip)*memcpy*|clenqueue@(read|write)*)", KIND_BLOCKING_COPY},
-    {"clenqueuecopy*", KIND_COPY_LAUNCH},
+    {"@(@(cu|hip)*memcpy*async*|clenqueue@(read|write|copy)*)", KIND_COPY_LAUNCH},
+    {"@(cu|hip)*memcpy*", KIND_BLOCKING_COPY},
     {"*launchhostfunc*", KIND_DEVICE_CALL},
     {"@(@(cu|hip)*launch*|clenqueue@(*kernel|task))", KIND_KERNEL_LAUNCH},
     {"@(clenqueue*|@(cu|hip)*@(memset|prefetch|query|reset|destroy)*|clrelease@(commandqueue|context))",
@@ -151,8 +150,11 @@ static enum region_kind classify_region(struct region *region, const bool *is_pa
     return region->paradigm == PARADIGM_MPI && communicates(region->role) ? KIND_MPI : KIND_PLAIN;
 }
 
-static enum region_kind classify_device_call(const struct region *region)
+static enum region_kind classify_device_call(struct region *region)
 {
+    /* Newer traces have a role for kernels, which Cube lacks. */
+    if (region->role > ROLE_FILE_IO_METADATA)
+        region->role = ROLE_FUNCTION;
     char name[64];
     simplify_name(region->name, name, sizeof name);
     const struct name_rule *rule = find_rule(device_rules, COUNT_OF(device_rules), name);
@@ -171,6 +173,7 @@ uint8_t *classify_all_regions(struct region *regions, bool has_streams)
         is_paradigm_used[region->paradigm] = true;
     uint8_t *kinds = NULL;
     for_each (region, regions)
-        arrput(kinds, has_streams && is_of_device(region->paradigm) ? classify_device_call(region) : classify_region(region, is_paradigm_used));
+        arrput(kinds, has_streams && is_of_device(region->paradigm) ? classify_device_call(region)
+                                                                    : classify_region(region, is_paradigm_used));
     return kinds;
 }

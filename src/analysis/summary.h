@@ -9,8 +9,8 @@ struct summary {
     uint64_t violations, remaining_violations, largest_correction;
     uint64_t measurement_ticks; /* of waiting that the measurement caused */
     uint64_t launch_links[LINK_COUNT];
-    char **omissions;           /* growable array, on rank 0 */
-    char **texts;               /* growable array, for the attributes */
+    char **omissions; /* growable array, on rank 0 */
+    char **texts;     /* growable array, for the attributes */
 };
 
 /* Collective. Fills in all but the figures on clocks. */

@@ -94,7 +94,7 @@ struct timeline {
     char **notes; /* on what was left out */
     uint32_t replay_note_count;
     struct stand_ins *stand_ins; /* NULL unless it waits for a device, and root causes are being found */
-    struct details *details; /* NULL unless the analysis keeps them */
+    struct details *details;     /* NULL unless the analysis keeps them */
 };
 
 static inline uint64_t minimum(uint64_t a, uint64_t b)

@@ -4,6 +4,9 @@
 #include <stdbool.h>
 #include <string.h>
 
+/* What the commands of all streams are below. */
+#define KERNELS_REGION "KERNELS"
+
 /* The call path of the gaps between a stream's commands, in the analysis of a trace. */
 #define DEVICE_IDLE_REGION "DEVICE IDLE"
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/containers.h"
+#include "model/device_names.h"
 #include "report/metric_table.h"
 #include "report/region_classes.h"
 
@@ -22,7 +23,7 @@ struct derived {
     bool has_openmp, has_idle_threads;
     uint8_t *places;     /* by path */
     uint32_t *master_of; /* by location; NO_ID for one that is no thread */
-    size_t master_count, thread_count;
+    size_t master_count, thread_count, stream_count;
     double *critical_imbalance_share; /* by path */
     double *row, *visits_row;
 };
@@ -48,6 +49,7 @@ static void find_masters(struct derived *derived)
     for (uint32_t id = 0; id < arrlenu(locations); id++) {
         derived->master_of[id] = locations[id].type == LOCATION_THREAD ? masters[locations[id].process] : NO_ID;
         derived->master_count += derived->master_of[id] == id;
+        derived->stream_count += locations[id].type == LOCATION_STREAM;
         derived->thread_count += derived->master_of[id] != NO_ID;
     }
     free(masters);
@@ -62,7 +64,7 @@ static uint8_t place_of(const struct derived *derived, uint32_t path)
     if (is_task_root(profile, path))
         place |= WITHIN_OPENMP | WITHIN_PARALLEL;
     if (region->role == ROLE_ARTIFICIAL &&
-        (strcmp(region->name, THREADS_REGION) == 0 || strcmp(region->name, "KERNELS") == 0))
+        (strcmp(region->name, THREADS_REGION) == 0 || strcmp(region->name, KERNELS_REGION) == 0))
         place |= WITHIN_OWN_THREADS;
     if (classes_at(derived, path) & CLASS_BIT(IN_OMP) && !(place & WITHIN_OPENMP))
         place |= WITHIN_OPENMP | STARTS_OPENMP;
@@ -78,7 +80,18 @@ static void add_totals(struct derived *derived, uint32_t metric, double factor, 
         }
 }
 
-/* The part of a subtree's time on the critical path that exceeds the mean time for which locations work in it. */
+static bool is_of_streams(struct derived *derived, uint32_t path)
+{
+    values_get_row(derived->input, derived->time, path, derived->row);
+    double balance = 0;
+    for (uint32_t id = 0; id < derived->input->location_count; id++)
+        balance += derived->input->profile->definitions.locations[id].type == LOCATION_STREAM ? derived->row[id]
+                                                                                              : -derived->row[id];
+    return balance > 0;
+}
+
+/* The part of a subtree's time on the critical path that exceeds the mean time for which locations work in it.
+ * Streams are compared with streams. */
 static void find_critical_imbalance(struct derived *derived)
 {
     const struct profile *profile = derived->input->profile;
@@ -100,7 +113,10 @@ static void find_critical_imbalance(struct derived *derived)
             critical[caller] += critical[path];
             work[caller] += work[path];
         }
-        double excess = critical[path] - work[path] / (double)derived->input->location_count;
+        size_t peers = derived->stream_count && is_of_streams(derived, path)
+                           ? derived->stream_count
+                           : derived->input->location_count - derived->stream_count;
+        double excess = critical[path] - work[path] / (double)peers;
         critical[path] = excess > 0 && critical[path] > 0 ? excess / critical[path] : 0;
     }
     derived->critical_imbalance_share = critical;

@@ -186,7 +186,7 @@ def test_calls_are_those_that_libotf2_reads(browser, case):
 
 def check_totals(activities, analysis, tolerance):
     activities.pop("Idle", None)
-    waiting = analysis.total(*WAIT_METRICS)
+    waiting = analysis.total(*WAIT_METRICS, *{"device_wait"} & set(analysis.cube.metrics))
     time = analysis["time"]
     in_mpi = sum(value for (path, _), value in time.items() if path.split("/")[-1].startswith("MPI_"))
     waiting_in_mpi = analysis.total(*(name for name in WAIT_METRICS if name.startswith("mpi")))

@@ -10,7 +10,9 @@ CHUNK_SIZE = 1 << 22
 UNDEFINED = 2**32 - 1
 ROOT_SELF, ROOT_THIS_GROUP = UNDEFINED - 1, UNDEFINED - 2
 USER, COMPILER, OPENMP, MPI, MEASUREMENT, PTHREAD = 1, 2, 3, 4, 6, 7
+CUDA, OPENCL = 5, 19
 THREAD, STREAM, METRIC = 1, 2, 3
+UINT64, LOCATION = 4, 13
 ACCUMULATED, ABSOLUTE, RELATIVE = 0, 0x11, 0x12
 
 # The id of each record, and a letter for each field: a byte, 32 or 64 compressed bits, or a timestamp.
@@ -20,6 +22,7 @@ EVENTS = {
     "irecv": (19, "cccCC"), "cancelled": (21, "C"), "collective_begin": (22, ""), "collective_end": (23, "bccCC"),
     "metric": (31, "cbbC"), "rma_begin": (37, ""), "rma_end": (38, "bcccCC"), "group_sync": (39, "ccc"),
     "request_lock": (40, "ccCb"), "release_lock": (43, "ccC"), "put": (46, "ccCC"), "get": (47, "ccCC"),
+    "access_complete": (49, "cC"),
     "fork": (53, "bc"), "join": (54, "b"), "team_begin": (55, "c"), "team_end": (56, "c"), "acquire": (57, "bcc"),
     "release": (58, "bcc"), "task_switch": (60, "ccc"), "task_complete": (61, "ccc"), "thread_create": (62, "cC"),
     "thread_begin": (63, "cC"), "thread_wait": (64, "cC"), "thread_end": (65, "cC"), "context_enter": (66, "cc"),
@@ -36,6 +39,8 @@ REGION_KINDS = {
     "MPI_Send": (MPI, 28), "MPI_Recv": (MPI, 28), "MPI_All": (MPI, 25), "MPI_Neighbor": (MPI, 25), "MPI_": (MPI, 1),
     "!$omp parallel": (OPENMP, 5), "!$omp barrier": (OPENMP, 15), "!$omp implicit barrier": (OPENMP, 16),
     "!$omp critical": (OPENMP, 12), "!$omp task": (OPENMP, 20), "omp_": (OPENMP, 2), "pthread_": (PTHREAD, 2),
+    "clEnqueue": (OPENCL, 2), "clFinish": (OPENCL, 2), "cuda": (CUDA, 2), "cuLaunch": (CUDA, 2), "cuMem": (CUDA, 2),
+    "cl_kernel": (OPENCL, 1), "cu_kernel": (CUDA, 1), "COPY": (CUDA, 30), "COMPUTE IDLE": (CUDA, 31),
     "CHECKPOINT": (MEASUREMENT, 31), "": (COMPILER, 1),
 }
 SOURCE_FILES = {MPI: "MPI", PTHREAD: "PTHREAD"}
@@ -86,6 +91,8 @@ class Location:
     def __init__(self, trace: "WrittenTrace", rank: int, index: int, kind: int) -> None:
         self.trace, self.rank, self.id, self.kind = trace, rank, index << 32 | rank, kind
         self.records: list[bytes] = []
+        self.name, self.group = "thread", rank
+        self.attribute_list = b""
         self.offset, self.drift = 0.0, 0.0  # of its clock
 
     def event(self, time: float, name: str, *fields: int) -> None:
@@ -94,7 +101,13 @@ class Location:
         body = bytes([record_id]) + payload if record_id in WITHOUT_LENGTH else record(record_id, payload)
         stamp = ticks(time * (1 + self.drift) + self.offset)
         self.trace.length = max(self.trace.length, stamp)
-        self.records.append(struct.pack("<BQ", 5, stamp) + body)
+        self.records.append(struct.pack("<BQ", 5, stamp) + self.attribute_list + body)
+        self.attribute_list = b""
+
+    def attach(self, values: dict[str, int], kind: int = UINT64) -> None:
+        """Gives attributes to the next event."""
+        fields = [encode("cbC", (self.trace.attribute(name, kind), kind, value)) for name, value in values.items()]
+        self.attribute_list = record(6, encode("c", (len(fields),)) + b"".join(fields)) if fields else b""
 
     def enter(self, time: float, name: str) -> None:
         self.event(time, "enter", self.trace.region(name))
@@ -140,6 +153,8 @@ class WrittenTrace:
     def __init__(self, size: int) -> None:
         self.strings: dict[str, int] = {"": 0}
         self.regions: dict[str, int] = {}
+        self.attributes: dict[str, int] = {}
+        self.accelerators: list[int] = []  # the rank that created each
         self.length = 0
         self.region_kinds = REGION_KINDS
         self.definitions: dict[int, list[bytes]] = {}
@@ -169,6 +184,18 @@ class WrittenTrace:
     def add_location(self, rank: int, kind: int = THREAD) -> Location:
         self.locations.append(Location(self, rank, sum(one.rank == rank for one in self.locations), kind))
         return self.locations[-1]
+
+    def add_stream(self, rank: int, name: str) -> Location:
+        """In an accelerator group of its own."""
+        stream = self.add_location(rank, STREAM)
+        stream.name, stream.group = name, len(self.ranks) + len(self.accelerators)
+        self.accelerators.append(rank)
+        return stream
+
+    def attribute(self, name: str, kind: int) -> int:
+        if name not in self.attributes:
+            self.attributes[name] = self.define(11, "cbc", self.string(name), kind, 0)
+        return self.attributes[name]
 
     def group(self, members: Sequence[int], paradigm: int = MPI) -> int:
         return self.define(18, "cbc" + "C" * len(members) + "bbc", 0, 4, len(members), *members, 5, paradigm, 0)
@@ -205,7 +232,9 @@ class WrittenTrace:
         system = [record(12, encode("cccc", (0, self.string("host"), self.string("node"), UNDEFINED)))]
         system += [record(13, encode("ccbcc", (rank, self.string(f"MPI Rank {rank}"), 1, 0, UNDEFINED)))
                    for rank in range(len(self.ranks))]
-        system += [record(14, encode("CcbCc", (one.id, self.string("thread"), one.kind, len(one.records), one.rank)))
+        system += [record(13, encode("ccbcc", (group, self.string("Context"), 2, 0, creator)))
+                   for group, creator in enumerate(self.accelerators, len(self.ranks))]
+        system += [record(14, encode("CcbCc", (one.id, self.string(one.name), one.kind, len(one.records), one.group)))
                    for one in self.locations]
         return [record(5, encode("CCCC", (TICKS_PER_SECOND, 0, self.length, 0))),
                 *(record(10, encode("c", (number,)) + text.encode(errors="surrogateescape") + b"\0")

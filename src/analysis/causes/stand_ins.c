@@ -68,7 +68,9 @@ static void divide_wait(struct division *division)
         const struct wait *held_up = wait_for_stream(stream, gap);
         give_part(division, stream, path_after_gap(stream, gap), stream->calls[gap].leave);
         give_part(division, stream, call_path(stream, gap),
-                  held_up ? span_of_wait(stream, held_up).to : gap ? stream->calls[gap].enter : 0);
+                  held_up ? span_of_wait(stream, held_up).to
+                  : gap   ? stream->calls[gap].enter
+                          : 0);
         stream = held_up ? timeline_of(analysis, held_up->causer) : stream;
         next = held_up ? held_up->causer_call : gap;
     }

@@ -49,6 +49,7 @@ void on_stream_access(struct replay *replay, const struct event *event)
     enum artificial_region copy = event->record == RECORD_RMA_GET ? ARTIFICIAL_COPY_IN : ARTIFICIAL_COPY_OUT;
     uint32_t path = child_path(replay, replay->top->path, replay->analysis->artificial[copy]);
     enter_path(replay, event->time, (struct frame){path, NO_ID, NO_ID});
+    replay->progress[path].visits--; /* they stay those of the run's profile */
 }
 
 void finish_stream(struct replay *replay)
@@ -92,7 +93,7 @@ static bool is_in_device_call(const struct replay *replay)
 static void begin_device_call(struct replay *replay, enum region_kind kind)
 {
     struct device_call *calls = replay->timeline->operations.device_calls;
-    uint8_t launches = kind == KIND_KERNEL_LAUNCH                              ? KIND_KERNEL
+    uint8_t launches = kind == KIND_KERNEL_LAUNCH                               ? KIND_KERNEL
                        : kind == KIND_COPY_LAUNCH || kind == KIND_BLOCKING_COPY ? KIND_COPY
                                                                                 : KIND_PLAIN;
     if (!is_in_device_call(replay))

@@ -41,10 +41,10 @@ static void link_by_identifier(struct device_work *work)
     struct id_map by_key = {0};
     for_each (launch, work->launches)
         if (launch->call->launch)
-            id_map_put(&by_key,
-                       launch_key(work, launch->thread, call_path(launch->thread, launch->call->call),
-                                  launch->call->launch),
-                       (uint32_t)(launch - work->launches));
+            id_map_put(
+                &by_key,
+                launch_key(work, launch->thread, call_path(launch->thread, launch->call->call), launch->call->launch),
+                (uint32_t)(launch - work->launches));
     for_each (placed, work->by_end) {
         struct command *command = placed->command;
         uint32_t path = path_after_gap(placed->stream, command->gap);
@@ -86,12 +86,13 @@ static void link_by_order(struct device_work *work, enum region_kind kind)
     free(of_stream);
 }
 
-/* A command cannot start at the very beginning of its launch. One that seems to was queued before that. */
+/* A kernel cannot start at the very beginning of its launch; one that seems to was queued before. A copy's launch may
+ * last until it ends. */
 static bool could_launch(const struct placed_launch *launch, const struct timeline *stream, uint64_t start)
 {
     uint64_t length = launch->thread->calls[launch->call->call].leave - launch->time;
     return (launch->call->stream == NO_ID || launch->call->stream == stream->location) &&
-           (launch->call->may_wait || launch->time + length / 2 <= start);
+           (launch->call->launches == KIND_COPY || launch->time + length / 2 <= start);
 }
 
 /* What ends a gap is the last launch in it. Without any launches, the main thread's last call has to stand in, or the

@@ -96,19 +96,22 @@ static bool could_await(const struct waiter *waiter, const struct command *comma
     return command->link == LINK_BY_TIME || launch_of(waiter->work, command).enter <= waiter->times.enter;
 }
 
-/* OpenCL's reads and writes block only on request, and then until their own copy is over. */
-static bool ends_only_with_copy(const struct waiter *waiter)
+/* An asynchronous copy blocks if its memory is pageable, and OpenCL's do on request. Only its own end shows that. */
+static bool waits_only_for_own_copy(const struct waiter *waiter)
 {
-    const struct timeline *thread = waiter->thread;
-    uint32_t region = thread->tree.paths[call_path(thread, waiter->call->call)].region;
-    return !waiter->call->awaited && waiter->call->launches == KIND_COPY &&
-           waiter->work->worker->analysis->trace.definitions.regions[region].paradigm == PARADIGM_OPENCL;
+    return !waiter->call->awaited && (waiter->work->has_identifiers || !waiter->call->may_wait);
+}
+
+static bool is_own_copy(const struct waiter *waiter, struct placed_command placed)
+{
+    const struct command *command = placed.command;
+    return command_kind(placed.stream, command) == KIND_COPY && command->launcher == waiter->thread->location &&
+           command->launch_call == waiter->call->call;
 }
 
 static void await(const struct waiter *waiter, struct placed_command placed)
 {
-    if (ends_only_with_copy(waiter) &&
-        (command_kind(placed.stream, placed.command) != KIND_COPY || placed.time < waiter->times.enter))
+    if (waits_only_for_own_copy(waiter) && !is_own_copy(waiter, placed))
         return;
     require_order(waiter->work->worker, waiter->thread, end_moment(placed),
                   call_end(waiter->thread->location, waiter->call->call, waiter->times.leave));
@@ -127,8 +130,9 @@ static bool must_await(const struct waiter *waiter, const struct command *comman
 static void await_stream(const struct waiter *waiter, struct timeline *stream)
 {
     struct command *commands = stream->operations.commands;
-    size_t end = FIRST_WHERE(i, arrlenu(commands),
-                             command_end(stream, &commands[i]) > waiter->times.leave && !must_await(waiter, &commands[i]));
+    size_t end =
+        FIRST_WHERE(i, arrlenu(commands),
+                    command_end(stream, &commands[i]) > waiter->times.leave && !must_await(waiter, &commands[i]));
     for (size_t i = end; i-- > excess(end, LONGEST_SEARCH);)
         if (could_await(waiter, &commands[i])) {
             await(waiter, (struct placed_command){command_end(stream, &commands[i]), stream, &commands[i]});
@@ -148,14 +152,14 @@ static size_t await_any_stream(const struct waiter *waiter, size_t first)
             await(waiter, work->by_end[i]);
             latest = work->by_end[i].stream;
         }
-    return ends_only_with_copy(waiter) ? first : end;
+    return waits_only_for_own_copy(waiter) ? first : end;
 }
 
 static void find_host_waits(const struct device_work *work, struct timeline *thread)
 {
     size_t first = 0;
     for_each (call, thread->operations.device_calls) {
-        if (work->has_identifiers ? !call->awaited : !call->may_wait)
+        if (!call->awaited && call->launches != KIND_COPY && (work->has_identifiers || !call->may_wait))
             continue;
         struct waiter waiter = {work, thread, call, thread->calls[call->call]};
         if (call->stream == NO_ID)

@@ -42,7 +42,7 @@ struct trace {
     char *folder; /* of the locations' files */
     uint64_t event_chunk_size, definition_chunk_size;
     uint64_t ticks_per_second, start_time, length;
-    const char *notes[RUN_NOTE_COUNT]; /* NULL where it has none */
+    const char *notes[RUN_NOTE_COUNT];    /* NULL where it has none */
     uint32_t attributes[ATTRIBUTE_COUNT]; /* their ids in events, or NO_ID */
 
     /* Equal regions are merged. Locations are in order of process, and each process has one. Streams belong to the

@@ -47,6 +47,21 @@ static const struct advice by_problem[PROBLEM_COUNT] = {
     [PROBLEM_LOCK_TIME] = {NULL, "Time in locks", SHORTEN_LOCK, NO_CONTENTION},
     [PROBLEM_IO] = {NULL, "File I/O", "Read and write less often and in larger pieces, or let all ranks take part.",
                     "I/O that takes no time"},
+    [PROBLEM_LATE_LAUNCH] = {"device_late_launch", "Device idle",
+                             "Launch before that work and synchronise after it, so that host and device work at the "
+                             "same time, or move it to the device.",
+                             "Overlapping it with the device's work"},
+    [PROBLEM_DEVICE_COPY] = {"device_copy_wait", "Wait for device copies",
+                             "Keep the data on the device, or copy from pinned memory on a second stream while "
+                             "kernels run.",
+                             "Copies that take no time"},
+    [PROBLEM_DEVICE_LATENCY] = {"device_wait", "Launch latency",
+                                "Synchronise less often, and launch fewer and larger kernels or a graph of them. "
+                                "Check that no two ranks share a device.",
+                                "Commands that start at once"},
+    [PROBLEM_DEVICE_CALLS] = {"device_calls", "Device runtime calls",
+                              "Set up, compile and allocate once, and launch and copy less often and in larger pieces.",
+                              "Calls that take no time"},
 };
 
 /* For a late rank, by the metric of the first site. The first pattern that matches applies. */

@@ -140,7 +140,8 @@ static void find_sites(struct grouping *grouping)
 static bool belong_together(const struct survey *survey, const struct finding *a, const struct finding *b)
 {
     if (a->sites.count == 0 || b->sites.count == 0 || a->sites.all[0].path != b->sites.all[0].path ||
-        common_caller(survey, a->cause.path, b->cause.path) == NO_ID)
+        common_caller(survey, a->cause.path, b->cause.path) == NO_ID ||
+        survey->paths[a->cause.path].is_on_device != survey->paths[b->cause.path].is_on_device)
         return false;
     if (fmax(a->cause.seconds, b->cause.seconds) > dwarfing * fmin(a->cause.seconds, b->cause.seconds))
         return false;

@@ -18,4 +18,10 @@ struct evidence {
     const struct link *links; /* growable array */
 };
 
+/* A growable array, from the analysis of the trace. `is_wanted` is by the analysis's metric of the wait. */
+struct link *links_of_waits(struct survey *survey, const bool *is_wanted);
+
+/* Keeps the links to the sites in focus, and of each path's cost the part that those have. */
+void keep_to_focus(const struct survey *survey, struct link **links, double *seconds);
+
 void add_causes(struct survey *survey, const struct evidence *evidence, struct finding **findings);

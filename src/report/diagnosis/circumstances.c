@@ -140,6 +140,8 @@ json_t *describe_notes(struct survey *survey)
         ADD_NOTE(notes, "The run did not finish: %s", partial);
     if (clocks)
         ADD_NOTE(notes, "Clocks: %s.", clocks);
+    if (find_attribute(survey, LAUNCHES_ATTRIBUTE))
+        ADD_NOTE(notes, "%s.", find_attribute(survey, LAUNCHES_ATTRIBUTE));
     add_method(survey, notes);
     add_omissions(survey, notes);
     add_disturbance(survey, notes);

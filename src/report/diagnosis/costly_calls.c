@@ -44,6 +44,8 @@ static void add_unexplained_waiting(const struct context *context)
 {
     struct survey *survey = context->survey;
     for_each (metric, survey->waits) {
+        if (*metric == profile_find_metric(survey->profile, "device_wait"))
+            continue;
         const double *by_path = sums_of_metric(survey, *metric)->by_path;
         for (uint32_t path = 0; path < survey->path_count; path++)
             if (survey->paths[path].is_counted && !is_in_class(survey, path, IN_PTHREAD_MANAGEMENT) &&
@@ -66,7 +68,7 @@ void find_costly_calls(struct survey *survey, struct finding **findings)
     }
     if (survey->waits && profile_find_metric(survey->profile, "delay") == NO_ID)
         add_unexplained_waiting(&context);
-    double rank_share = (double)arrlenu(survey->leaders) / (double)survey->location_count;
+    double rank_share = (double)arrlenu(survey->leaders) / (double)(survey->location_count - survey->stream_count);
     if (survey->waits) {
         add_calls(&context, PROBLEM_TRANSFER, METRICS("mpi"), 0);
         add_calls(&context, PROBLEM_THREAD_OVERHEAD,
@@ -79,5 +81,8 @@ void find_costly_calls(struct survey *survey, struct finding **findings)
         add_calls(&context, PROBLEM_LOCK_TIME, METRICS("omp_critical", "omp_lock_api", "pthread_lock_api"), 0);
     }
     add_calls(&context, PROBLEM_IO, METRICS("io_time", "mpi_io", "mpi_mgmt_file"), 0);
+    /* Only a trace with streams tells these calls' own time from waiting for kernels. */
+    if (profile_find_metric(survey->profile, "device_wait") != NO_ID)
+        add_calls(&context, PROBLEM_DEVICE_CALLS, METRICS("cuda_time", "hip_time", "opencl_time", "openacc_time"), 0);
     free(context.waiting);
 }

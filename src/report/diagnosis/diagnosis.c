@@ -5,6 +5,7 @@
 
 #include "analysis/sorting.h"
 #include "report/diagnosis/circumstances.h"
+#include "report/diagnosis/devices.h"
 #include "report/diagnosis/efficiencies.h"
 #include "report/diagnosis/sites.h"
 #include "report/diagnosis/wording.h"
@@ -22,6 +23,7 @@ static json_t *describe_run(struct survey *survey)
         *(strcasestr(region_at(survey, path)->name, "finalize") ? &ending : &starting) += in_mpi[path];
     json_t *run = json_pack("{sI,sI,sb}", "ranks", (json_int_t)arrlenu(survey->leaders), "locations",
                             (json_int_t)survey->location_count, "is_traced", survey->report->analysis != NULL);
+    json_object_set_new(run, "threads", json_integer((json_int_t)survey->thread_count));
     json_object_set_new(run, "seconds", json_number_or_null(survey->run_time));
     json_object_set_new(run, "init_seconds", json_number_or_null(starting / rank_count));
     json_object_set_new(run, "finalize_seconds", json_number_or_null(ending / rank_count));
@@ -97,6 +99,7 @@ static struct finding *collect_findings(struct survey *survey)
         return NULL;
     find_waiting(survey, &findings);
     find_imbalance(survey, &findings);
+    find_device_problems(survey, &findings);
     find_costly_calls(survey, &findings);
     drop_harmless_joins(survey, findings);
     sort_items(findings, arrlenu(findings), sizeof *findings, compare_losses);
@@ -134,7 +137,10 @@ static void add_findings(struct survey *survey, struct finding *findings, json_t
                                  arrlenu(findings), arrlenu(findings) == 1 ? "" : "s",
                                  count < arrlenu(findings) ? ", of which the largest follow" : "");
     json_object_set_new(diagnosis, "is_healthy", json_boolean(is_healthy));
-    json_object_set_new(diagnosis, "verdict", json_take_text(verdict));
+    char *pace = describe_pace(survey);
+    json_object_set_new(diagnosis, "verdict", json_take_text(format_text("%s%s", verdict, pace)));
+    free(verdict);
+    free(pace);
     json_object_set_new(diagnosis, "findings", list);
     arrfree(findings);
 }
@@ -148,6 +154,7 @@ bool diagnose(struct report *report, struct error *error)
     json_object_set_new(diagnosis, "run", describe_run(&survey));
     json_object_set_new(diagnosis, "time", describe_time(&survey));
     json_object_set_new(diagnosis, "hot_spots", describe_hot_spots(&survey));
+    json_object_set_new(diagnosis, "devices", describe_devices(&survey));
     struct finding *findings = collect_findings(&survey);
     json_object_set_new(diagnosis, "efficiencies",
                         describe_efficiencies(&survey, seconds_lost_to(findings, PROBLEM_JOIN)));

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "analysis/sorting.h"
+
 #include "analysis/context.h"
 
 struct finding *add_finding(struct finding **findings, enum problem problem)
@@ -25,6 +27,16 @@ void offer_site(struct top_sites *sites, struct site site)
         sites->all[place] = sites->all[place - 1];
     sites->all[place] = site;
     sites->count += sites->count < LISTED_SITES;
+}
+
+static int compare_sizes(const void *left, const void *right)
+{
+    return COMPARE(((const struct site *)right)->seconds, ((const struct site *)left)->seconds);
+}
+
+void sort_sites(struct site *sites)
+{
+    sort_items(sites, arrlenu(sites), sizeof *sites, compare_sizes);
 }
 
 double seconds_lost_to(const struct finding *findings, enum problem problem)

@@ -20,6 +20,10 @@ enum problem {
     /* The same, where only the work shows it. */
     PROBLEM_RANK_IMBALANCE,
     PROBLEM_THREAD_IMBALANCE,
+    /* The host and its device take turns. */
+    PROBLEM_LATE_LAUNCH,
+    PROBLEM_DEVICE_COPY,
+    PROBLEM_DEVICE_LATENCY,
     /* Time that goes into the calls themselves. */
     PROBLEM_UNEXPLAINED_WAITING,
     PROBLEM_TRANSFER,
@@ -28,6 +32,7 @@ enum problem {
     PROBLEM_BARRIER_TIME,
     PROBLEM_LOCK_TIME,
     PROBLEM_IO,
+    PROBLEM_DEVICE_CALLS,
     PROBLEM_COUNT,
 };
 
@@ -63,6 +68,9 @@ struct finding *add_finding(struct finding **findings, enum problem problem);
 void finding_free(struct finding *finding);
 
 void offer_site(struct top_sites *sites, struct site site);
+
+/* A growable array, the largest first. */
+void sort_sites(struct site *sites);
 
 /* Each appends to a growable array. The second leaves out what the first has explained, and so does the third. */
 void find_waiting(struct survey *survey, struct finding **findings);

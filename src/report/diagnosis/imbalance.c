@@ -31,16 +31,39 @@ static void scale_to(double *seconds, size_t count, double total)
 }
 
 /* How much more the busiest rank has of a metric than the mean of all, times their number. */
+static double surplus_in_row(const struct survey *survey, const double *row, const uint32_t *rank_of, size_t busiest)
+{
+    double sum = 0;
+    for (size_t id = 0; id < survey->location_count; id++)
+        if (rank_of[id] != NO_ID)
+            sum += row[id] * (rank_of[id] == busiest ? (double)arrlenu(survey->leaders) - 1 : -1);
+    return sum;
+}
+
 static double surplus(struct survey *survey, uint32_t metric, uint32_t path, size_t busiest)
 {
     if (!survey->paths[path].is_counted || !values_has_row(&survey->values, metric, path))
         return 0;
-    const double *row = row_of(survey, metric, path);
-    double sum = 0;
-    for (size_t id = 0; id < survey->location_count; id++)
-        if (survey->leader_of[id] != NO_ID)
-            sum += row[id] * (survey->leader_of[id] == busiest ? (double)arrlenu(survey->leaders) - 1 : -1);
-    return sum;
+    return surplus_in_row(survey, row_of(survey, metric, path), survey->leader_of, busiest);
+}
+
+/* Adds the commands on which the busiest rank's device works more than the mean, as far as its host stays longer in
+ * the device's runtime. */
+static void add_device_surplus(struct survey *survey, size_t busiest, double *seconds)
+{
+    static const char *const runtimes[] = {"cuda_time", "hip_time", "opencl_time", "openacc_time"};
+    uint32_t time = profile_find_metric(survey->profile, "time");
+    double on_host = 0, *on_device = allocate(survey->path_count, sizeof *on_device);
+    for (uint32_t path = 0; path < survey->path_count; path++) {
+        for (size_t i = 0; i < COUNT_OF(runtimes); i++)
+            on_host += surplus(survey, profile_find_metric(survey->profile, runtimes[i]), path, busiest);
+        if (survey->paths[path].is_on_device)
+            on_device[path] = fmax(0, surplus_in_row(survey, row_of(survey, time, path), survey->host_of, busiest));
+    }
+    scale_to(on_device, survey->path_count, fmax(0, fmin(on_host, sum_of(on_device, survey->path_count))));
+    for (uint32_t path = 0; path < survey->path_count; path++)
+        seconds[path] += on_device[path];
+    free(on_device);
 }
 
 /* The call in which the others spend most beyond what the busiest rank does. */
@@ -67,6 +90,8 @@ static void find_rank_imbalance(struct survey *survey, struct finding **findings
     double *seconds = allocate(survey->path_count, sizeof *seconds);
     for (uint32_t path = 0; path < survey->path_count; path++)
         seconds[path] = fmax(0, surplus(survey, work, path, busiest));
+    if (survey->stream_count > 0)
+        add_device_surplus(survey, busiest, seconds);
     scale_to(seconds, survey->path_count, lost);
     struct site site = find_waiting_site(survey, busiest);
     struct link *links = NULL;
@@ -75,6 +100,10 @@ static void find_rank_imbalance(struct survey *survey, struct finding **findings
             arrput(links, ((struct link){path, {site.metric, site.path, site.seconds * seconds[path] / lost}}));
     uint32_t overload = profile_find_metric(survey->profile, "imbalance_above");
     add_causes(survey, &(struct evidence){PROBLEM_RANK_IMBALANCE, overload, seconds, links}, findings);
+    /* The overload is a metric of threads. */
+    for_each (finding, *findings)
+        if (finding->problem == PROBLEM_RANK_IMBALANCE && survey->paths[finding->cause.path].is_on_device)
+            finding->cause_by_location[survey->leaders[busiest]] = finding->seconds;
     arrfree(links);
     free(seconds);
 }

@@ -3,7 +3,7 @@
 
 #include "analysis/forecast/forecast.h"
 #include "base/patterns.h"
-#include "report/diagnosis/finding.h"
+#include "report/diagnosis/devices.h"
 
 /* `is_changed` is by path of the cube. */
 static double replay(const struct survey *survey, enum change_kind kind, const bool *is_changed, bool is_within_rank)
@@ -59,6 +59,18 @@ static void try_serialisation(struct survey *survey, struct finding *finding)
     }
 }
 
+/* Work that is overlapped gains no more than if it were gone, or than a device that never waits for the host. */
+static double replay_overlapped(const struct survey *survey, const bool *is_changed)
+{
+    bool *is_freed = allocate(survey->path_count, sizeof *is_freed);
+    for (uint32_t path = 0; path < survey->path_count; path++)
+        is_freed[path] = is_gap(survey, path);
+    double saving =
+        fmin(replay(survey, CHANGE_REMOVE, is_changed, false), replay(survey, CHANGE_NO_WAITING, is_freed, false));
+    free(is_freed);
+    return saving;
+}
+
 static void replay_changed_work(struct survey *survey, struct finding *finding)
 {
     bool *is_changed = allocate(survey->path_count, sizeof *is_changed);
@@ -67,7 +79,10 @@ static void replay_changed_work(struct survey *survey, struct finding *finding)
     bool is_within_rank = finding->problem != PROBLEM_LATE_RANK && finding->problem != PROBLEM_RANK_IMBALANCE;
     if (finding->problem == PROBLEM_SERIAL_CODE) {
         finding->saving = replay(survey, CHANGE_PARALLELISE, is_changed, false);
-    } else if (finding->cause.path == NO_ID || finding->problem == PROBLEM_CONDITION) {
+    } else if (finding->problem == PROBLEM_LATE_LAUNCH) {
+        finding->saving = replay_overlapped(survey, is_changed);
+    } else if (finding->cause.path == NO_ID || finding->problem == PROBLEM_CONDITION ||
+               finding->problem == PROBLEM_DEVICE_COPY || finding->problem == PROBLEM_DEVICE_LATENCY) {
         finding->saving = replay(survey, CHANGE_REMOVE, is_changed, false);
     } else {
         finding->saving = replay(survey, CHANGE_SHARE, is_changed, is_within_rank);

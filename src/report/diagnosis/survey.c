@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/patterns.h"
+#include "model/device_names.h"
 #include "report/metric_table.h"
 
 static void describe_paths(struct survey *survey)
@@ -61,7 +62,34 @@ static void find_leaders(struct survey *survey)
         }
         survey->leader_of[id] = location->type == LOCATION_THREAD ? place_of_process[location->process] - 1 : NO_ID;
     }
+    survey->host_of = allocate(survey->location_count, sizeof *survey->host_of);
+    for (uint32_t id = 0; id < survey->location_count; id++) {
+        const struct location *location = &definitions->locations[id];
+        bool is_stream = location->type == LOCATION_STREAM;
+        survey->host_of[id] = is_stream ? place_of_process[survey->profile->creators[location->process]] - 1 : NO_ID;
+        survey->stream_count += is_stream;
+        survey->thread_count += location->type == LOCATION_THREAD;
+    }
     free(place_of_process);
+}
+
+/* The paths that the analysis adds to a stream have no visits. */
+static void set_apart_devices(struct survey *survey)
+{
+    uint32_t visits = profile_find_metric(survey->profile, "visits");
+    for (uint32_t path = 0; path < survey->path_count && survey->stream_count > 0; path++) {
+        const struct region *region = region_at(survey, path);
+        bool is_on_stream =
+                 region->role == ROLE_DATA_TRANSFER ||
+                 (region->role == ROLE_ARTIFICIAL && MATCHES(region->name, KERNELS_REGION, DEVICE_IDLE_REGION)),
+             is_on_thread = false;
+        const double *row = row_of(survey, visits, path);
+        for (size_t id = 0; id < survey->location_count; id++)
+            *(survey->profile->definitions.locations[id].type == LOCATION_STREAM ? &is_on_stream : &is_on_thread) |=
+                row[id] > 0;
+        survey->paths[path].is_on_device = is_on_stream && !is_on_thread;
+        survey->paths[path].is_counted &= !survey->paths[path].is_on_device;
+    }
 }
 
 static void find_wait_metrics(struct survey *survey)
@@ -84,6 +112,7 @@ void survey_start(struct survey *survey, struct report *report)
     describe_paths(survey);
     set_apart_start_up(survey);
     find_leaders(survey);
+    set_apart_devices(survey);
     find_wait_metrics(survey);
     const struct sums *time = sums_of(survey, "time");
     survey->total_time = time->total;
@@ -101,6 +130,7 @@ void survey_free(struct survey *survey)
     arrfree(survey->leaders);
     arrfree(survey->waits);
     free(survey->leader_of);
+    free(survey->host_of);
     free(survey->paths);
     free(survey->sums);
     free(survey->row);
@@ -128,7 +158,7 @@ const struct sums *sums_of_metric(struct survey *survey, uint32_t metric)
         const double *row = row_of(survey, metric, path);
         sums->by_path[path] = sum_of(row, survey->location_count);
         for (size_t id = 0; id < survey->location_count && survey->paths[path].is_counted; id++)
-            sums->by_location[id] += row[id];
+            sums->by_location[id] += survey->host_of[id] == NO_ID ? row[id] : 0;
     }
     sums->total = sum_of(sums->by_location, survey->location_count);
     return sums;

@@ -8,7 +8,7 @@
 
 struct sums {
     double *by_path;     /* without callees, counted or not */
-    double *by_location; /* of the counted paths */
+    double *by_location; /* of the counted paths; 0 on streams */
     double total;        /* likewise */
 };
 
@@ -17,6 +17,7 @@ struct path_facts {
     uint32_t depth;
     bool is_counted;   /* in focus, not set apart, and no task that is shown a second time */
     bool is_set_apart; /* MPI_Init, MPI_Finalize, and the start and end of the process */
+    bool is_on_device; /* of streams only, and not counted: shares are of the threads' time */
     bool is_parallel, is_in_task_tree;
 };
 
@@ -28,8 +29,10 @@ struct survey {
     struct path_facts *paths;
     uint32_t *leaders;   /* growable array: the first thread of each rank */
     uint32_t *leader_of; /* by location: its rank's place in `leaders`; NO_ID unless it is a thread */
-    uint32_t *waits;     /* growable array: the metrics of wait states, which only the analysis of a trace has */
-    struct sums *sums;   /* by metric, and one of zeros; filled in on demand */
+    uint32_t *host_of;   /* the same, but NO_ID unless it is a stream */
+    size_t thread_count, stream_count;
+    uint32_t *waits;   /* growable array: the metrics of wait states, which only the analysis of a trace has */
+    struct sums *sums; /* by metric, and one of zeros; filled in on demand */
     double *row;
     double total_time, run_time;
     double saving_of_ideal_network; /* NAN until it has been replayed */

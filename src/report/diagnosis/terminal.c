@@ -7,7 +7,7 @@
 #include "report/diagnosis/phrases.h"
 
 /* The findings after the first few get a line or two each. */
-enum { WIDTH = 118, LABEL_WIDTH = 12, FULL_FINDINGS = 3 };
+enum { WIDTH = 118, LABEL_WIDTH = 12, FULL_FINDINGS = 3, PRINTED_STREAMS = 3, PRINTED_KERNELS = 5 };
 
 /* A paragraph is collected, and then printed with a label and a hanging indent. */
 struct paragraph {
@@ -55,13 +55,13 @@ static void print_run(const json_t *diagnosis, FILE *stream)
     const json_t *run = json_object_get(diagnosis, "run"), *fact;
     struct paragraph paragraph;
     FILE *line = begin(&paragraph);
-    double ranks = number_in(run, "ranks"), locations = number_in(run, "locations");
+    double ranks = number_in(run, "ranks"), threads = number_in(run, "threads");
     print_seconds(line, number_in(run, "seconds"));
     if (*text_in(diagnosis, "focus"))
         fprintf(line, " in %s", text_in(diagnosis, "focus"));
     fprintf(line, " on %.0f %s", ranks, ranks == 1 ? "process" : "ranks");
-    if (locations > ranks)
-        fprintf(line, " with %.0f threads in all", locations);
+    if (threads > ranks)
+        fprintf(line, " with %.0f threads in all", threads);
     if (!*text_in(diagnosis, "focus") && number_in(run, "init_seconds") + number_in(run, "finalize_seconds") > 0) {
         fputs(", besides ", line);
         print_seconds(line, number_in(run, "init_seconds"));
@@ -96,6 +96,63 @@ static void print_time(const json_t *diagnosis, FILE *stream)
     json_array_foreach (json_object_get(diagnosis, "hot_spots"), index, item) {
         fprintf(stream, "%-*s%5.1f%%  ", LABEL_WIDTH - 1, "", 100 * number_in(item, "share"));
         print_place(stream, item, 0);
+        fputc('\n', stream);
+    }
+}
+
+/* Leaves out a figure that is 0 or unknown. */
+static void print_figure(FILE *line, const char *before, const json_t *object, const char *key, const char *after)
+{
+    if (!(number_in(object, key) > 0))
+        return;
+    fputs(before, line);
+    print_seconds(line, number_in(object, key));
+    fputs(after, line);
+}
+
+static void print_device_totals(const json_t *devices, FILE *stream)
+{
+    struct paragraph paragraph;
+    FILE *line = begin(&paragraph);
+    double count = number_in(devices, "count"), streams = number_in(devices, "stream_count");
+    double least = 100 * number_in(devices, "least_utilisation"), most = 100 * number_in(devices, "most_utilisation");
+    fprintf(line, "%.0f device%s with %.0f stream%s", count, count == 1 ? "" : "s", streams, streams == 1 ? "" : "s");
+    if (json_is_number(json_object_get(devices, "utilisation")))
+        fprintf(line, ", busy %.1f%% of the run", 100 * number_in(devices, "utilisation"));
+    if (most - least >= 1)
+        fprintf(line, " (%.0f%% to %.0f%%)", least, most);
+    print_figure(line, "; kernels ", devices, "kernel_seconds", "");
+    print_figure(line, "; copies ", devices, "copy_seconds", "");
+    if (number_in(devices, "copy_seconds") > 0 && json_is_number(json_object_get(devices, "overlap_seconds")))
+        fprintf(line, ", %.0f%% of that beside kernels",
+                100 * number_in(devices, "overlap_seconds") / number_in(devices, "copy_seconds"));
+    print_figure(line, "; the host waits ", devices, "kernel_wait_seconds", " for kernels");
+    print_figure(line, number_in(devices, "kernel_wait_seconds") > 0 ? " and " : "; the host waits ", devices,
+                 "copy_wait_seconds", " for copies");
+    print_figure(line, "; streams wait ", devices, "late_launch_seconds", " for launches");
+    finish(&paragraph, "Devices", LABEL_WIDTH, stream);
+}
+
+static void print_devices(const json_t *devices, FILE *stream)
+{
+    print_device_totals(devices, stream);
+    const json_t *streams = json_object_get(devices, "streams"), *kernels = json_object_get(devices, "kernels");
+    for (size_t i = 0; i < json_array_size(streams) && i < PRINTED_STREAMS; i++) {
+        const json_t *one = json_array_get(streams, i);
+        double runs = number_in(one, "kernel_runs");
+        fprintf(stream, "%-*s%s of rank %.0f: %.0f kernel%s", LABEL_WIDTH, i ? "" : "Streams", text_in(one, "name"),
+                number_in(one, "rank"), runs, runs == 1 ? "" : "s");
+        print_figure(stream, " in ", one, "kernel_seconds", "");
+        print_figure(stream, ", and ", one, "copy_seconds", " of copies");
+        fputc('\n', stream);
+    }
+    for (size_t i = 0; i < json_array_size(kernels) && i < PRINTED_KERNELS; i++) {
+        const json_t *kernel = json_array_get(kernels, i);
+        fprintf(stream, "%-*s%5.1f%%  ", LABEL_WIDTH - 1, i ? "" : "Kernels", 100 * number_in(kernel, "share"));
+        print_place(stream, kernel, json_array_size(json_object_get(kernel, "call_path")) - 1);
+        fprintf(stream, ": %.0f run%s", number_in(kernel, "visits"), number_in(kernel, "visits") == 1 ? "" : "s");
+        print_figure(stream, " in ", kernel, "seconds", "");
+        print_figure(stream, ", ", kernel, "critical", " on the critical path");
         fputc('\n', stream);
     }
 }
@@ -167,6 +224,8 @@ void print_diagnosis(const json_t *diagnosis, FILE *stream)
 {
     print_run(diagnosis, stream);
     print_time(diagnosis, stream);
+    if (json_is_object(json_object_get(diagnosis, "devices")))
+        print_devices(json_object_get(diagnosis, "devices"), stream);
     print_efficiencies(json_object_get(diagnosis, "efficiencies"), stream);
     fprintf(stream, "\n%s\n", text_in(diagnosis, "verdict"));
     size_t index;

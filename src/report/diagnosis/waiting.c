@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "analysis/causes/blame.h"
-#include "analysis/sorting.h"
 #include "report/diagnosis/causes.h"
 
 /* Without the trace, only this many of the largest wait states are tried as the site of a cause. */
@@ -34,27 +33,24 @@ static uint32_t metric_at(struct survey *survey, enum analysis_metric own, uint3
     return metric;
 }
 
-static void link_blames(struct survey *survey, const struct family *family, struct link **links)
+struct link *links_of_waits(struct survey *survey, const bool *is_wanted)
 {
+    struct link *links = NULL;
     const struct analysis *analysis = survey->report->analysis;
     const uint32_t *cube_paths = survey->report->cube_paths;
     double tick = 1 / (double)analysis->trace.ticks_per_second;
     for (unsigned i = 0; i < analysis->worker_count; i++)
         for_each (blame, analysis->blames[i].all) {
             uint32_t cause = cube_paths[blame->cause], site = cube_paths[blame->site];
-            if (cause == NO_ID || site == NO_ID || !is_of_family(family, blame->metric))
+            if (cause == NO_ID || site == NO_ID || !is_wanted[blame->metric])
                 continue;
             struct call call = timeline_of(analysis, blame->worst.location)->calls[blame->worst.call];
-            arrput(*links, ((struct link){cause,
-                                          {metric_at(survey, blame->metric, site), site, (double)blame->ticks * tick},
-                                          (double)blame->worst.ticks * tick,
-                                          {blame->worst.location, call.enter, call.leave}}));
+            arrput(links, ((struct link){cause,
+                                         {metric_at(survey, blame->metric, site), site, (double)blame->ticks * tick},
+                                         (double)blame->worst.ticks * tick,
+                                         {blame->worst.location, call.enter, call.leave}}));
         }
-}
-
-static int compare_sizes(const void *left, const void *right)
-{
-    return COMPARE(((const struct site *)right)->seconds, ((const struct site *)left)->seconds);
+    return links;
 }
 
 /* A growable array. */
@@ -70,7 +66,7 @@ static struct site *largest_sites(struct survey *survey, enum delay_kind kind)
             if (by_path[path] > 0)
                 arrput(sites, ((struct site){metric, path, by_path[path]}));
     }
-    sort_items(sites, arrlenu(sites), sizeof *sites, compare_sizes);
+    sort_sites(sites);
     arrsetlen(sites, minimum(arrlenu(sites), GUESSED_SITES));
     return sites;
 }
@@ -103,8 +99,7 @@ static void guess_links(struct survey *survey, enum delay_kind kind, struct link
     arrfree(sites);
 }
 
-/* Keeps the links to the sites in focus, and of each path's cost the part that those have. */
-static void keep_to_focus(const struct survey *survey, struct link **links, double *seconds)
+void keep_to_focus(const struct survey *survey, struct link **links, double *seconds)
 {
     double *everywhere = allocate(2 * survey->path_count, sizeof *everywhere),
            *inside = everywhere + survey->path_count;
@@ -125,7 +120,8 @@ static void keep_to_focus(const struct survey *survey, struct link **links, doub
 /* Waiting that slow transfers cause belongs to the finding on those. */
 static bool is_programs_own(const struct survey *survey, uint32_t path)
 {
-    return !survey->paths[path].is_set_apart && is_in_class(survey, path, IN_COMPUTATION);
+    return survey->paths[path].is_on_device ||
+           (!survey->paths[path].is_set_apart && is_in_class(survey, path, IN_COMPUTATION));
 }
 
 static void find_in_family(struct survey *survey, const struct family *family, struct finding **findings)
@@ -138,9 +134,10 @@ static void find_in_family(struct survey *survey, const struct family *family, s
     for (uint32_t path = 0; path < survey->path_count; path++)
         if (costs[path] > 0 && is_programs_own(survey, path))
             seconds[path] = costs[path] + (family->problem == PROBLEM_LATE_RANK ? idle_costs[path] : 0);
-    struct link *links = NULL;
-    if (survey->report->analysis)
-        link_blames(survey, family, &links);
+    bool is_wanted[METRIC_COUNT];
+    for (enum analysis_metric wait = 0; wait < METRIC_COUNT; wait++)
+        is_wanted[wait] = is_of_family(family, wait);
+    struct link *links = survey->report->analysis ? links_of_waits(survey, is_wanted) : NULL;
     for (enum delay_kind kind = family->first_kind; kind <= family->last_kind; kind++)
         guess_links(survey, kind, &links);
     keep_to_focus(survey, &links, seconds);

@@ -29,10 +29,24 @@ static bool print_who(const struct wording *wording, const json_t *site, bool wi
     return print_locations(wording->stream, site, arrlenu(wording->survey->leaders) > 1, with_threads);
 }
 
+static void print_device(const struct wording *wording, const json_t *site)
+{
+    fputs("the device", wording->stream);
+    if (arrlenu(wording->survey->leaders) > 1) {
+        fputs(" of ", wording->stream);
+        print_who(wording, site, false);
+    }
+}
+
 static void print_what(const struct wording *wording)
 {
     FILE *stream = wording->stream;
     const struct finding *finding = wording->finding;
+    if (finding->problem == PROBLEM_LATE_LAUNCH) {
+        print_device(wording, wording->cause);
+        fputs(" waits for the next launch, and the host then waits for the device.", stream);
+        return;
+    }
     if (finding->sites.count == 0) {
         bool is_serial = finding->problem == PROBLEM_SERIAL_CODE;
         if (is_serial)
@@ -91,6 +105,13 @@ static void print_cause(const struct wording *wording)
     enum problem problem = wording->finding->problem;
     if (problem == PROBLEM_SERIAL_CODE) {
         fputs("Only the master runs ", stream);
+    } else if (problem == PROBLEM_DEVICE_LATENCY) {
+        print_device(wording, wording->cause);
+        fputs(" has work queued meanwhile, and has not started it.", stream);
+        return;
+    } else if (wording->survey->paths[wording->finding->cause.path].is_on_device) {
+        print_device(wording, wording->cause);
+        fputs(problem == PROBLEM_DEVICE_COPY ? " is busy with " : " is late from ", stream);
     } else {
         bool is_plural = print_who(wording, wording->cause, concerns_threads(wording) || has_threads(wording->survey));
         if (problem == PROBLEM_LOCK)
