@@ -10,6 +10,8 @@ int scan_command(int argc, char **argv);
 int score_command(int argc, char **argv);
 int analyze_command(int argc, char **argv);
 int report_command(int argc, char **argv);
+int diff_command(int argc, char **argv);
+int model_command(int argc, char **argv);
 int info_command(int argc, char **argv);
 int recover_command(int argc, char **argv);
 int top_command(int argc, char **argv);

@@ -32,6 +32,10 @@ static const struct command {
 
     {"report", "square", "post-process an experiment and print its largest wait states", report_command},
 
+    {"diff", "", "say what became slower or faster between two runs", diff_command},
+
+    {"model", "", "say what will not scale, from runs at several sizes", model_command},
+
     {"recover", "", "make the results of a run that crashed or was killed", recover_command},
 
     {"top", "", "show where a running job spends its time", top_command},

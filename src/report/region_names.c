@@ -7,8 +7,7 @@
 
 enum { SHORT_ENOUGH = 32 };
 
-/* To be freed. */
-static char *without_parameters(const struct region *region)
+char *bare_region_name(const struct region *region)
 {
     struct signature signature;
     signature_of_function(&signature, region->name);
@@ -21,12 +20,12 @@ static char *without_parameters(const struct region *region)
 
 char *short_region_name(const struct region *region)
 {
-    return strlen(region->name) <= SHORT_ENOUGH ? copy_text(region->name) : without_parameters(region);
+    return strlen(region->name) <= SHORT_ENOUGH ? copy_text(region->name) : bare_region_name(region);
 }
 
 bool region_is_called(const struct region *region, const char *name)
 {
-    char *short_name = without_parameters(region);
+    char *short_name = bare_region_name(region);
     bool is_called =
         strcmp(name, region->name) == 0 || strcmp(name, region->mangled_name) == 0 || strcmp(name, short_name) == 0;
     free(short_name);

@@ -40,10 +40,11 @@ def system_xml(ranks, threads, grid):
         yield "</cart></topologies>"
 
 
-def write_cubex(path, paths, metrics, ranks=1, threads=1, grid=None):
+def write_cubex(path, paths, metrics, ranks=1, threads=1, grid=None, attributes=None):
     """`paths` are a depth and a name each, depth first. `metrics` map names to a row of own values for each path."""
     members = {}
-    xml = ['<?xml version="1.0" encoding="UTF-8"?><cube version="4.4"><metrics>']
+    xml = ['<?xml version="1.0" encoding="UTF-8"?><cube version="4.4">',
+           *(f'<attr key="{key}" value="{value}"/>' for key, value in (attributes or {}).items()), "<metrics>"]
     for index, (name, rows) in enumerate(metrics.items()):
         kind = TYPES.get(name, "DOUBLE")
         xml.append(f'<metric id="{index}" type="EXCLUSIVE"><disp_name>{name}</disp_name><uniq_name>{name}</uniq_name>'

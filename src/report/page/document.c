@@ -6,6 +6,7 @@
 
 #include "base/containers.h"
 #include "base/patterns.h"
+#include "report/diagnosis/sites.h"
 #include "report/page/web_files.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "blocks hold numbers as they are in memory");
@@ -51,7 +52,7 @@ static void write_import_map(FILE *stream)
     fputs("}}</script>\n", stream);
 }
 
-bool document_open(struct document *document, const char *path, struct error *error)
+bool document_open(struct document *document, const char *path, const char *title, struct error *error)
 {
     if (!output_open(&document->file, path, error))
         return false;
@@ -63,6 +64,7 @@ bool document_open(struct document *document, const char *path, struct error *er
     fputs("</style>\n", stream);
     write_import_map(stream);
     write_web_files(stream, "body.html");
+    document_add_json(document, "page", json_pack("{s:o}", "title", json_text(title)));
     return true;
 }
 

@@ -16,7 +16,7 @@ struct document {
     json_t *omissions;
 };
 
-bool document_open(struct document *document, const char *path, struct error *error);
+bool document_open(struct document *document, const char *path, const char *title, struct error *error);
 
 /* Each releases `document`. */
 bool document_commit(struct document *document, struct error *error);

@@ -1,7 +1,5 @@
 #include "report/page/page.h"
 
-#include "base/memory.h"
-#include "base/printable.h"
 #include "report/page/excerpts.h"
 #include "report/page/trees.h"
 #include "report/timeline/blocks.h"
@@ -9,12 +7,8 @@
 bool page_write(const struct report *report, const char *path, struct error *error)
 {
     struct document document;
-    if (!document_open(&document, path, error))
+    if (!document_open(&document, path, report->title, error))
         return false;
-    char *title = printable_copy(report->title);
-    document_add_json(&document, "page", json_pack("{s:s}", "title", title));
-    free(title);
-
     document_add_json(&document, "diagnosis", json_incref(report->diagnosis));
     add_excerpts(&document, report);
     add_timeline_blocks(&document, report);

@@ -8,10 +8,11 @@ import { element, fill } from "partitur/shell/dom.js";
  *
  * @typedef {object} Row
  * @property {string} name
- * @property {string} text Its value.
+ * @property {string | Node} text Its value.
  * @property {number} share The length of its bar, from 0 to 1.
  * @property {number} wholeShare The same with all below it.
  * @property {string} [kind] The name of a colour.
+ * @property {string} [barColour] Likewise.
  *
  * @typedef {object} Tree
  * @property {Forest} forest
@@ -91,7 +92,7 @@ export class TreeList {
      * @param {number} indent
      */
     drawRow({ forest, open, selected, describe }, item, indent) {
-        const { name, text, share, wholeShare, kind } = describe(item);
+        const { name, text, share, wholeShare, kind, barColour } = describe(item);
         const match = this.matches?.[item];
         const attributes = {
             id: `${this.label}-${item}`,
@@ -113,7 +114,7 @@ export class TreeList {
             kind && element("span", { class: "swatch", style: `background: var(--${kind})` }),
             element("span", { class: "name", title: name }, name),
             element("span", { class: "value" }, text),
-            element("span", { class: "bar" }, ...bars),
+            element("span", { class: "bar", style: barColour && `--bar: var(--${barColour})` }, ...bars),
         );
     }
 

@@ -1,0 +1,14 @@
+/* On a busy machine, a program loses its cores now and then. That can double the time of a function, but leaves its
+ * fastest call as it is. Only functions without callees, which each of their threads calls often, tell of this. */
+#pragma once
+
+#include "report/diagnosis/survey.h"
+
+/* By path: the time if all calls were as fast as the fastest on their thread, or 0 if the path cannot tell. */
+struct fastest_calls {
+    double *sums;
+    bool is_disturbed; /* all the larger of these functions, and at least two, have had calls held up */
+};
+
+/* `is_work` is by path. `sums` is to be freed. */
+struct fastest_calls find_fastest_calls(struct survey *survey, const bool *is_work);

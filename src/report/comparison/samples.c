@@ -1,0 +1,154 @@
+#include "report/comparison/samples.h"
+
+#include <math.h>
+#include <string.h>
+
+static struct samples make_samples(const struct study *study, uint32_t group, size_t count)
+{
+    size_t repetitions = 0;
+    for_each (run, study->runs)
+        repetitions += run->group == group;
+    return (struct samples){repetitions, allocate(count * repetitions, sizeof(double))};
+}
+
+enum quantity { MEANS, PEAKS, FASTEST_CALLS };
+
+static const double *values_by_path(const struct digest *run, enum quantity quantity, const char *metric)
+{
+    if (quantity != MEANS)
+        return quantity == PEAKS ? run->peaks : run->fastest_calls.sums;
+    const struct series *series = digest_series(run, metric);
+    return series ? series->sums : NULL;
+}
+
+static struct samples sample_paths(const struct study *study, uint32_t group, enum quantity quantity,
+                                   const char *metric)
+{
+    struct samples samples = make_samples(study, group, node_count(study));
+    size_t repetition = 0;
+    for_each (run, study->runs) {
+        if (run->group != group)
+            continue;
+        const double *values = values_by_path(run, quantity, metric);
+        const uint32_t *nodes = study->nodes[run - study->runs];
+        for (size_t path = 0; values && path < arrlenu(run->paths); path++)
+            samples_at(samples, nodes[path])[repetition] += values[path] / (quantity == PEAKS ? 1 : run->threads);
+        repetition++;
+    }
+    return samples;
+}
+
+struct samples sample_means(const struct study *study, uint32_t group, const char *metric)
+{
+    return sample_paths(study, group, MEANS, metric);
+}
+
+struct samples sample_peaks(const struct study *study, uint32_t group)
+{
+    return sample_paths(study, group, PEAKS, NULL);
+}
+
+struct samples sample_undisturbed(const struct study *study, uint32_t group, const char *metric)
+{
+    struct samples means = sample_means(study, group, metric);
+    if (!study->is_disturbed)
+        return means;
+    struct samples fastest = sample_paths(study, group, FASTEST_CALLS, NULL);
+    for (size_t node = 0; node < node_count(study); node++)
+        if (study->is_regular[node])
+            memcpy(samples_at(means, node), samples_at(fastest, node), means.repetitions * sizeof(double));
+    free(fastest.values);
+    return means;
+}
+
+void assess_disturbance(struct study *study, uint32_t group_count)
+{
+    bool is_busy = false;
+    for_each (run, study->runs)
+        is_busy |= run->fastest_calls.is_disturbed;
+    if (!is_busy || strcmp(study->metric, "time") != 0)
+        return;
+    study->is_regular = memset(allocate(node_count(study), sizeof(bool)), true, node_count(study));
+    for (uint32_t group = 0; group < group_count; group++) {
+        struct samples fastest = sample_paths(study, group, FASTEST_CALLS, NULL);
+        for (size_t i = 0; i < node_count(study) * fastest.repetitions; i++)
+            study->is_regular[i / fastest.repetitions] &= fastest.values[i] > 0;
+        free(fastest.values);
+    }
+    struct samples times = sample_means(study, 0, "time");
+    double regular_lead = 0;
+    for (size_t node = 0; node < node_count(study); node++)
+        if (study->regions[node]->is_work)
+            regular_lead += (study->is_regular[node] ? 1 : -1) * estimate_at(times, node).value;
+    free(times.values);
+    study->is_disturbed = regular_lead > 0;
+}
+
+struct samples sample_seconds(const struct study *study, uint32_t group)
+{
+    struct samples samples = make_samples(study, group, 1);
+    double *next = samples.values;
+    for_each (run, study->runs)
+        if (run->group == group)
+            *next++ = run->seconds;
+    return samples;
+}
+
+void samples_add(struct samples to, size_t to_node, struct samples from, size_t from_node)
+{
+    for (size_t i = 0; i < to.repetitions; i++)
+        samples_at(to, to_node)[i] += samples_at(from, from_node)[i];
+}
+
+static int compare_numbers(const void *first, const void *second)
+{
+    double a = *(const double *)first, b = *(const double *)second;
+    return (a > b) - (a < b);
+}
+
+struct estimate estimate_at(struct samples samples, size_t node)
+{
+    const double deviation_per_median_distance = 1.4826; /* in a normal distribution */
+    size_t count = samples.repetitions, cut = (count + 1) / 4;
+    if (count == 1)
+        return (struct estimate){*samples_at(samples, node)};
+    double *sorted = memcpy(allocate(count, sizeof *sorted), samples_at(samples, node), count * sizeof *sorted);
+    qsort(sorted, count, sizeof *sorted, compare_numbers);
+    double value = 0;
+    for (size_t i = cut; i < count - cut; i++)
+        value += sorted[i] / (double)(count - 2 * cut);
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = fabs(sorted[i] - value);
+    qsort(sorted, count, sizeof *sorted, compare_numbers);
+    double error = deviation_per_median_distance * sorted[count / 2] / sqrt((double)count);
+    free(sorted);
+    return (struct estimate){value, error};
+}
+
+struct estimate estimate_total(struct samples samples, size_t count)
+{
+    struct samples total = {samples.repetitions, allocate(samples.repetitions, sizeof(double))};
+    for (size_t node = 0; node < count; node++)
+        samples_add(total, 0, samples, node);
+    struct estimate estimate = estimate_at(total, 0);
+    free(total.values);
+    return estimate;
+}
+
+enum scaling detect_scaling(const struct study *study, uint32_t first_group, uint32_t second_group)
+{
+    struct samples first = sample_undisturbed(study, first_group, "time"),
+                   second = sample_undisturbed(study, second_group, "time");
+    double growth = (double)study_run(study, second_group)->threads / study_run(study, first_group)->threads;
+    double votes_for_strong = 0;
+    for (size_t node = 0; node < node_count(study); node++) {
+        double before = estimate_at(first, node).value, after = estimate_at(second, node).value;
+        if (!study->regions[node]->is_work || before <= 0 || after <= 0)
+            continue;
+        bool is_divided = fabs(log(after * growth / before)) < fabs(log(after / before));
+        votes_for_strong += (is_divided ? 1 : -1) * (growth > 1 ? before : after);
+    }
+    free(first.values);
+    free(second.values);
+    return votes_for_strong > 0 ? SCALING_STRONG : SCALING_WEAK;
+}
