@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/containers.h"
+#include "report/activities.h"
 #include "report/metric_table.h"
 #include "report/region_names.h"
 
@@ -63,20 +64,13 @@ json_t *describe_system(const struct profile *profile)
                      "topologies", topologies);
 }
 
-/* The name of a colour in web/shell/theme.css, as the metrics divide the time. */
-static const char *kind_of(const struct region *region, uint64_t classes)
+/* The name of a colour in web/shell/theme.css. */
+static const char *colour_of(const struct region *region, uint64_t classes)
 {
-    if (classes & (CLASS_BIT(IN_POSIX_IO) | CLASS_BIT(IN_MPI_INDIVIDUAL_IO) | CLASS_BIT(IN_MPI_COLLECTIVE_IO)))
-        return "io";
-    if (region->role == ROLE_ARTIFICIAL)
-        return "other";
-    if (classes & CLASS_BIT(IN_COMPUTATION))
-        return "computation";
-    if (classes & (CLASS_BIT(IN_MPI) | CLASS_BIT(IN_SHMEM)))
-        return "mpi";
-    if (classes & (CLASS_BIT(IN_OMP) | CLASS_BIT(IN_PTHREAD)))
-        return "threads";
-    return classes & CLASS_BIT(IN_OVERHEAD) ? "other" : "device";
+    static const char *const colours[ACTIVITY_COUNT] = {
+        [ACTIVITY_COMPUTATION] = "computation", [ACTIVITY_DEVICE] = "device",   [ACTIVITY_IO] = "io",
+        [ACTIVITY_MEASUREMENT] = "other",       [ACTIVITY_THREADS] = "threads", [ACTIVITY_MPI] = "mpi"};
+    return region->role == ROLE_ARTIFICIAL ? "other" : colours[activity_of(region, classes)];
 }
 
 static json_t *describe_region(const struct region *region, uint64_t classes)
@@ -84,7 +78,7 @@ static json_t *describe_region(const struct region *region, uint64_t classes)
     char *short_name = short_region_name(region);
 
     json_t *result = json_pack("{s:s, s:s, s:s?, s:i, s:s}", "name", short_name, "fullName", region->name, "file",
-                               region->file, "line", region->begin_line, "kind", kind_of(region, classes));
+                               region->file, "line", region->begin_line, "kind", colour_of(region, classes));
     free(short_name);
     return result;
 }

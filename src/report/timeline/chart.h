@@ -4,20 +4,9 @@
 #include "analysis/context.h"
 #include "analysis/details.h"
 #include "base/byte_stream.h"
+#include "report/activities.h"
 #include "report/page/document.h"
 #include "report/report.h"
-
-/* web/timeline/activities.js has the same order. */
-enum activity {
-    ACTIVITY_COMPUTATION,
-    ACTIVITY_DEVICE,
-    ACTIVITY_IO,
-    ACTIVITY_MEASUREMENT,
-    ACTIVITY_THREADS,
-    ACTIVITY_MPI,
-    ACTIVITY_WAITING,
-    ACTIVITY_COUNT,
-};
 
 /* A summary in bins of equal width. */
 struct band {
