@@ -1,6 +1,7 @@
 """Waiting between hosts and devices, its causes and its findings: exact values on written traces, and Score-P's."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -173,6 +174,27 @@ def test_the_finding_names_the_kernel_and_stream_time_is_in_no_share():
     text = run("partitur report experiment").stdout
     assert "3 devices with 3 streams, busy 83.0% of the run" in text
     assert "CUDA[0:0] of rank 1: 4 kernels in 16.0 s" in text
+
+
+def test_a_kernel_that_one_rank_runs_can_be_shared_with_the_others():
+    job = Job(3)
+    for _ in range(4):
+        for index, rank in enumerate(job.ranks):
+            rank.launch("cu_kernel_even", 1)
+            if index == 1:
+                rank.launch("cu_kernel_alone", 3)
+            rank.synchronise()
+        job.reduce()
+    [finding] = diagnose(job.finish())["findings"]
+    assert (finding["saving"], finding["saving_if_removed"]) == near((4 * 2, 4 * 3))
+
+
+def test_the_page_shows_devices_streams_and_kernels(browser):
+    diagnose(slow_kernel())
+    browser.open(Path("page.html").resolve())
+    assert browser.texts("#devices p") == ["3 devices with 3 streams, busy 83.0% of the run."]
+    assert browser.texts("#streams .wide") == [f"CUDA[0:0] of rank {rank}" for rank in (1, 0, 2)]
+    assert browser.texts("#kernels .wide") == ["cu_kernel_even", "cu_kernel_slow"]
 
 
 def test_a_run_that_keeps_its_devices_busy_is_healthy():

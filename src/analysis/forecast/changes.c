@@ -19,8 +19,9 @@ struct bin {
 
 struct path_work {
     uint32_t path;
-    uint32_t doers, sharers; /* locations that do some, and those that could */
-    uint32_t fewest, most;   /* slices on a doer */
+    uint32_t doers, sharers;          /* locations that do some, and those that could */
+    uint32_t fewest, most;            /* slices on a doer */
+    uint32_t device_ranks, last_rank; /* how many ranks do it on a stream, and the leader of the latest */
     double total, least_total;
     bool is_parallel, is_on_workers;
     struct bin *bins;
@@ -127,26 +128,45 @@ static void count_work(struct workforce *force, const struct timeline *timeline)
         work->least_total = fmin(work->least_total, portions[path].total);
         work->is_parallel |= timeline->paths[path].is_parallel;
         work->is_on_workers |= !is_leader(force->analysis, timeline);
+        uint32_t rank = force->analysis->circles.leaders[timeline->location];
+        work->device_ranks +=
+            is_stream(force->analysis, timeline->location) && (!work->device_ranks || rank != work->last_rank);
+        work->last_rank = rank;
     }
 }
 
+static bool leads_streams(const struct workforce *force, const struct timeline *timeline)
+{
+    for (const struct timeline *other = timeline;
+         other < force->end && force->analysis->circles.leaders[other->location] == timeline->location; other++)
+        if (is_stream(force->analysis, other->location))
+            return true;
+    return false;
+}
+
+/* A rank that takes over a part of a kernel is taken to wait for it, so the time goes to its main thread. */
 static bool could_do(const struct workforce *force, const struct timeline *timeline, const struct path_work *work)
 {
+    if (work->device_ranks)
+        return leads_streams(force, timeline);
     return is_thread(force->analysis, timeline) &&
            (work->is_parallel ? timeline->is_in_team : !work->is_on_workers && is_leader(force->analysis, timeline));
 }
 
 static void prepare_bins(struct workforce *force)
 {
-    uint32_t team_members = 0, leaders = 0;
+    uint32_t team_members = 0, leaders = 0, with_streams = 0;
     for (const struct timeline *timeline = force->first; timeline < force->end; timeline++) {
         team_members += could_do(force, timeline, &(struct path_work){.is_parallel = true});
         leaders += could_do(force, timeline, &(struct path_work){0});
+        with_streams += leads_streams(force, timeline);
     }
     for_each (work, force->works) {
         work->sharers = (uint32_t)maximum(work->doers, work->is_parallel     ? team_members
                                                        : work->is_on_workers ? 0
                                                                              : leaders);
+        if (work->device_ranks)
+            work->sharers = work->doers + (uint32_t)excess(with_streams, work->device_ranks);
         work->bins = allocate(work->fewest, sizeof *work->bins);
         for (uint32_t i = 0; i < work->fewest; i++)
             work->bins[i].least = INFINITY;
@@ -229,6 +249,14 @@ static void take_part(struct workforce *force, const struct timeline *timeline, 
     }
 }
 
+static void mark_own_work(const struct workforce *force, const struct timeline *timeline, bool *is_done)
+{
+    const struct portion *portions = force->portions[timeline - force->first];
+    for (size_t path = 0; path < arrlenu(timeline->paths); path++)
+        if (portions[path].work)
+            is_done[portions[path].work - force->works] = true;
+}
+
 static void hand_out_work(struct workforce *force)
 {
     double total = 0;
@@ -236,10 +264,10 @@ static void hand_out_work(struct workforce *force)
         total += work->total;
     bool *is_done = allocate(arrlenu(force->works), sizeof *is_done);
     for (const struct timeline *timeline = force->first; timeline < force->end; timeline++) {
-        const struct portion *portions = force->portions[timeline - force->first];
-        for (size_t path = 0; path < arrlenu(timeline->paths); path++)
-            if (portions[path].work)
-                is_done[portions[path].work - force->works] = true;
+        mark_own_work(force, timeline, is_done);
+        for_each_thread (other, force->analysis, timeline_of(force->analysis, timeline->location))
+            if (is_stream(force->analysis, other->location))
+                mark_own_work(force, other, is_done);
         for_each (work, force->works) {
             if (!is_done[work - force->works] && work->total >= negligible_fraction * total &&
                 could_do(force, timeline, work))

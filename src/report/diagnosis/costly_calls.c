@@ -9,6 +9,13 @@ struct context {
     double *waiting; /* by path */
 };
 
+/* Like MPI_Init, a call that each rank makes once, to create a context or to compile, is a fixed price. */
+static bool is_start_up(struct survey *survey, enum problem problem, uint32_t path)
+{
+    return problem == PROBLEM_DEVICE_CALLS &&
+           sums_of(survey, "visits")->by_path[path] <= (double)arrlenu(survey->leaders);
+}
+
 /* `metrics` ends with NULL. Waiting is taken out of their time, and `explained` out of the sum. */
 static void add_calls(const struct context *context, enum problem problem, const char *const *metrics, double explained)
 {
@@ -19,9 +26,12 @@ static void add_calls(const struct context *context, enum problem problem, const
         const double *by_path = sums_of_metric(survey, metric)->by_path;
         for (uint32_t path = 0; path < survey->path_count; path++) {
             double seconds = by_path[path] - context->waiting[path];
-            if (!survey->paths[path].is_counted || !(seconds > 0) || (problem != PROBLEM_IO && is_mpi_io(survey, path)))
+            if (!survey->paths[path].is_counted || !(seconds > 0) || is_start_up(survey, problem, path) ||
+                (problem != PROBLEM_IO && is_mpi_io(survey, path)))
                 continue;
             finding->seconds += seconds;
+            if (problem == PROBLEM_DEVICE_CALLS)
+                finding->caused_waiting += sums_of(survey, "delay_mpi")->by_path[path];
             arrput(finding->paths, path);
             offer_site(&finding->sites, (struct site){metric, path, seconds});
         }

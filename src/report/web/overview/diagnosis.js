@@ -38,11 +38,32 @@ import { linkTo } from "partitur/shell/state.js";
  * @typedef {{metric: string, label: string, seconds: number, share: number}} Part
  * @typedef {{label: string, meaning: string, value: number | null, depth: number}} Efficiency
  *
+ * @typedef {object} Stream
+ * @property {string} name
+ * @property {number} rank
+ * @property {number} kernel_seconds
+ * @property {number} copy_seconds
+ * @property {number | null} utilisation
+ *
+ * @typedef {object} Devices
+ * @property {number} count
+ * @property {number} stream_count
+ * @property {number | null} utilisation
+ * @property {number} kernel_seconds
+ * @property {number} copy_seconds
+ * @property {number | null} overlap_seconds
+ * @property {number | null} kernel_wait_seconds
+ * @property {number | null} copy_wait_seconds
+ * @property {number | null} late_launch_seconds
+ * @property {Stream[]} streams
+ * @property {(Site & {share: number, visits: number, critical: number | null})[]} kernels
+ *
  * @typedef {object} Diagnosis
  * @property {string | null} focus
  * @property {Run} run
  * @property {{seconds: number, waiting: number | null, parts: Part[]}} time
  * @property {(Site & {share: number})[]} hot_spots
+ * @property {Devices | null} devices
  * @property {Efficiency[]} efficiencies
  * @property {boolean} is_healthy
  * @property {string} verdict

@@ -35,7 +35,7 @@ export function card(id, title, ...children) {
  * @param {number} share
  * @param {string} colour
  */
-function meter(share, colour) {
+export function meter(share, colour) {
     return element(
         "td",
         {},
@@ -80,7 +80,7 @@ export function keyFigures({ run, time, efficiencies, findings, focus }) {
             figure(
                 "Waiting",
                 formatPercent(time.waiting / time.seconds),
-                `${formatSeconds(time.waiting)} over all locations`,
+                `${formatSeconds(time.waiting)} over all threads`,
             ),
         best > 0 &&
             figure(
@@ -93,7 +93,7 @@ export function keyFigures({ run, time, efficiencies, findings, focus }) {
 
 /** @param {Diagnosis} diagnosis */
 export function timeCard({ time, run, focus }) {
-    const remark = `Summed over all locations${run.init_seconds && !focus ? ". The trees also count MPI_Init and MPI_Finalize" : ""}.`;
+    const remark = `Summed over all threads${run.init_seconds && !focus ? ". The trees also count MPI_Init and MPI_Finalize" : ""}.`;
     const parts = time.parts.map((part) => ({
         ...part,
         colour: PART_COLOURS.find(([metrics]) => metrics.test(part.metric))?.[1] ?? "other",

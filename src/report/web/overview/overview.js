@@ -1,5 +1,6 @@
 // The first view: the verdict, the findings, and where the time went.
 
+import { deviceCards } from "partitur/overview/devices.js";
 import { loadDiagnosis } from "partitur/overview/diagnosis.js";
 import { card, efficiencyCard, hotSpotCard, keyFigures, runCard, timeCard } from "partitur/overview/figures.js";
 import { findingCard } from "partitur/overview/findings.js";
@@ -38,15 +39,16 @@ export const overviewView = {
         const [time, efficiencies, hotSpots, run] = [timeCard, efficiencyCard, hotSpotCard, runCard].map((make) =>
             make(diagnosis),
         );
+        const devices = deviceCards(diagnosis);
         const columns =
             findings.length > 0
                 ? [
                       [...findings, ...remarks],
-                      [time, efficiencies, hotSpots, run],
+                      [time, ...devices, efficiencies, hotSpots, run],
                   ]
                 : [
                       [time, hotSpots, ...remarks],
-                      [efficiencies, run],
+                      [...devices, efficiencies, run],
                   ];
         root.append(
             element(
