@@ -87,6 +87,50 @@ def test_work_that_one_rank_does_alone_is_handed_out():
     assert (finding["saving"], finding["saving_if_removed"]) == pytest.approx((3 * 2.5, 3 * 3.5))
 
 
+def test_work_is_shared_within_each_step_where_visits_do_not_correspond():
+    trace = WrittenTrace(2)
+    for rank in trace.ranks:
+        with rank.region("main", 0, 8):
+            for step in range(4):
+                works = step % 2 == rank.rank
+                if works:
+                    rank.call("refine", 2 * step, 2 * step + 2)
+                rank.collective("MPI_Barrier", 2 * step + 2 * works, 2 * step + 2)
+    [finding] = diagnose(trace)["findings"]
+    assert finding["saving"] == pytest.approx(4) and finding["text"]["saving"].startswith("Sharing that work evenly")
+
+
+@pytest.mark.parametrize("step, saving", [
+    ({"ocean": [2, 6, 0, 0], "atmosphere": [0, 0, 4, 4]}, 2),
+    ({"ocean": [5, 5, 0, 0], "atmosphere": [0, 0, 2, 2]}, 1.5),
+    ({"ocean": [9, 0, 0, 0], "atmosphere": [0, 0, 0, 8]}, 1),
+])
+def test_ranks_that_have_other_work_are_given_less(step, saving):
+    finding = diagnose(simulate([step] * 3)[0])["findings"][0]
+    assert finding["cause"]["call_path"] == ["main", "ocean"]
+    assert finding["saving"] == pytest.approx(3 * saving) and "arrive together" in finding["text"]["saving"]
+
+
+def test_a_cause_far_below_its_site_is_found():
+    trace, depth = WrittenTrace(2), 30000
+    for rank in trace.ranks:
+        with rank.region("main", 0, 8), rank.region("step", 0, 8):
+            for _ in range(depth * rank.rank):
+                rank.enter(0, "descend")
+            for _ in range(depth * rank.rank):
+                rank.leave(8, "descend")
+            rank.collective("MPI_Barrier", 8 * rank.rank, 8)
+    [finding] = diagnose(trace)["findings"]
+    assert finding["cause"]["call_path"] == ["main", "step", "descend"]
+
+
+def test_waiting_for_lost_events_is_not_called_transfer():
+    experiment = simulate([{"work": [1, 5, 1]}] * 20)[0].write()
+    events = experiment / "traces/1.evt"
+    events.write_bytes(events.read_bytes()[:100])
+    assert [finding["title"] for finding in diagnose(experiment)["findings"]][:1] == ["Time in MPI"]
+
+
 def test_ranks_that_take_turns_are_not_told_to_share():
     trace = WrittenTrace(4)
     for index, rank in enumerate(trace.ranks):
@@ -156,6 +200,39 @@ def test_threads_lose_time_to_serial_code_and_at_barriers():
         ("omp_ibarrier_wait", pytest.approx(16), pytest.approx(4))]
     assert efficiencies(diagnosis) == pytest.approx({
         "parallel": 28 / 80, "serial_regions": 44 / 80, "thread_load_balance": 28 / 44, "thread_synchronisation": 1})
+
+
+def diagnose_openmp(body):
+    Path("threads.c").write_text("#include <unistd.h>\nint main(void) {\n" + body + "\n}\n")
+    run("scorep gcc -g -fopenmp threads.c -o threads")
+    run("./threads", SCOREP_ENABLE_TRACING=1, SCOREP_EXPERIMENT_DIRECTORY="experiment", OMP_NUM_THREADS=4,
+        OMP_WAIT_POLICY="passive")
+    return diagnose("experiment")
+
+
+def test_threads_that_wait_for_a_long_task_are_not_healthy():
+    diagnosis = diagnose_openmp("""
+        #pragma omp parallel
+        #pragma omp single
+        for (int step = 0; step < 2; step++) {
+            #pragma omp task
+            usleep(200000);
+            usleep(20000);
+            #pragma omp taskwait
+        }""")
+    assert diagnosis["findings"][0]["title"] == "Too few tasks"
+    assert sum(finding["share"] for finding in diagnosis["findings"]) <= 1
+
+
+def test_threads_that_take_turns_in_an_ordered_loop_are_not_healthy():
+    finding = diagnose_openmp("""
+        #pragma omp parallel for ordered schedule(static)
+        for (int i = 0; i < 8; i++) {
+            usleep(50000);
+            #pragma omp ordered
+            usleep(1);
+        }""")["findings"][0]
+    assert finding["title"] == "Wait at ordered"
 
 
 def assert_is_consistent(diagnosis):

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "analysis/causes/claims.h"
+#include "analysis/forecast/steps.h"
 #include "analysis/parallel/pool.h"
 #include "analysis/sorting.h"
 
@@ -71,21 +72,6 @@ static inline bool advance_cursor(struct cursor *cursor)
 static bool is_in_call(const struct cursor *cursor)
 {
     return cursor->next_call > 0 && cursor->slice == cursor->timeline->calls[cursor->next_call - 1].slice;
-}
-
-static bool is_changed(const struct change *change, const struct timeline *timeline, uint32_t path)
-{
-    return timeline->paths[path].global_id != NO_ID && change->paths[timeline->paths[path].global_id];
-}
-
-static bool is_thread(const struct analysis *analysis, const struct timeline *timeline)
-{
-    return analysis->trace.definitions.locations[timeline->location].type == LOCATION_THREAD;
-}
-
-static bool is_leader(const struct analysis *analysis, const struct timeline *timeline)
-{
-    return analysis->circles.leaders[timeline->location] == timeline->location;
 }
 
 static void scale_work(struct worker *worker, struct timeline *timeline, void *context)
@@ -280,6 +266,10 @@ static void hand_out_work(struct workforce *force)
 
 static void even_out(struct workforce force)
 {
+    if (force.change->kind == CHANGE_SHARE_BY_STEP || force.change->kind == CHANGE_LEVEL) {
+        share_by_steps(force.analysis, force.change, force.first, force.end, force.gains);
+        return;
+    }
     force.portions = allocate((size_t)(force.end - force.first), sizeof(struct portion *));
     for (const struct timeline *timeline = force.first; timeline < force.end; timeline++)
         count_work(&force, timeline);

@@ -6,6 +6,8 @@
 
 enum change_kind {
     CHANGE_SHARE,         /* each visit's work is spread evenly over those who could do it */
+    CHANGE_SHARE_BY_STEP, /* likewise all the work between two calls that they all make */
+    CHANGE_LEVEL,         /* likewise, but who has more other work there gets less */
     CHANGE_REMOVE_EXCESS, /* nobody works longer than the one who works least */
     CHANGE_PARALLELISE,   /* all threads of a rank take part in the work */
     CHANGE_REMOVE,        /* the work takes no time */

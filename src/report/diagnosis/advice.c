@@ -31,6 +31,18 @@ static const struct advice by_problem[PROBLEM_COUNT] = {
                                   SHARE},
     [PROBLEM_UNEXPLAINED_WAITING] = {NULL, NULL, "Analyse the trace again with root causes, to see which work is late.",
                                      "An end to this waiting"},
+    [PROBLEM_IDLE_AMONG_TASKS] = {NULL, "Too few tasks",
+                                  "Make more and smaller tasks, start the longest first, or replace taskwait with "
+                                  "dependences.",
+                                  "Keeping all threads busy"},
+    [PROBLEM_UNMATCHED_CALLS] = {"mpi", "Time in MPI",
+                                 "Record a complete trace. This one lacks events, so waiting for them looks like "
+                                 "transfer.",
+                                 "MPI calls that take no time"},
+    [PROBLEM_ORDERED] = {NULL, "Wait at ordered",
+                         "Use schedule(static, 1), move work out of the ordered block, or store the results and "
+                         "handle them in order after the loop.",
+                         "An end to this waiting"},
     [PROBLEM_TRANSFER] = {"mpi", "MPI transfers",
                           "Send fewer and larger messages, combine collective operations, or overlap them with work. "
                           "Check that no two ranks share a core.",
@@ -93,6 +105,11 @@ struct advice advice_for(const struct survey *survey, const struct finding *find
     const struct metric *metric = id == NO_ID ? &(struct metric){"time", "Time"} : &survey->profile->metrics[id];
     advice.kind = advice.kind ?: metric->unique_name;
     advice.title = advice.title ?: finding->sites.count > 0 ? metric->display_name : "Waiting";
+    if (finding->is_levelled)
+        return (struct advice){advice.kind, advice.title,
+                               "Move some of that work to those who wait. Even parts would not do, since their other "
+                               "work differs.",
+                               "Sharing that work so that all arrive together"};
     for (size_t i = 0; i < COUNT_OF(by_metric) && finding->problem == PROBLEM_LATE_RANK; i++)
         if (fnmatch(by_metric[i].pattern, metric->unique_name, 0) == 0)
             return (struct advice){advice.kind, advice.title, by_metric[i].text, by_metric[i].fix};

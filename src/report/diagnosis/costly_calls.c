@@ -1,6 +1,7 @@
 /* Findings on the time in MPI, thread and I/O calls that no other finding explains. */
 #include <math.h>
 
+#include "analysis/context.h"
 #include "report/diagnosis/finding.h"
 
 struct context {
@@ -40,6 +41,8 @@ static void add_calls(const struct context *context, enum problem problem, const
         finding->sites.count--;
     if (problem == PROBLEM_TRANSFER)
         finding->caused_waiting = total_in_class(survey, "delay_mpi", IN_MPI);
+    else if (problem == PROBLEM_ORDERED)
+        finding->caused_waiting = total_in_class(survey, "delay_ompbarrier_aggregate", IN_OMP_ORDERED);
     finding->seconds += finding->caused_waiting - explained;
     if (finding->sites.count == 0 || finding->seconds < SMALLEST_FINDING * survey->total_time) {
         finding_free(finding);
@@ -68,6 +71,15 @@ static void add_unexplained_waiting(const struct context *context)
     }
 }
 
+static bool lacks_events(const struct survey *survey)
+{
+    const struct analysis *analysis = survey->report->analysis;
+    bool ends_early = false;
+    for (uint32_t id = 0; analysis && id < analysis->count; id++)
+        ends_early |= analysis->timelines[id].ends_early;
+    return ends_early;
+}
+
 void find_costly_calls(struct survey *survey, struct finding **findings)
 {
     struct context context = {survey, findings, allocate(survey->path_count, sizeof *context.waiting)};
@@ -80,7 +92,7 @@ void find_costly_calls(struct survey *survey, struct finding **findings)
         add_unexplained_waiting(&context);
     double rank_share = (double)arrlenu(survey->leaders) / (double)(survey->location_count - survey->stream_count);
     if (survey->waits) {
-        add_calls(&context, PROBLEM_TRANSFER, METRICS("mpi"), 0);
+        add_calls(&context, lacks_events(survey) ? PROBLEM_UNMATCHED_CALLS : PROBLEM_TRANSFER, METRICS("mpi"), 0);
         add_calls(&context, PROBLEM_THREAD_OVERHEAD,
                   METRICS("omp_management", "omp_barrier", "omp_critical", "omp_lock_api", "pthread_lock_api"), 0);
     } else {
@@ -90,6 +102,7 @@ void find_costly_calls(struct survey *survey, struct finding **findings)
                   seconds_lost_to(*findings, PROBLEM_THREAD_IMBALANCE));
         add_calls(&context, PROBLEM_LOCK_TIME, METRICS("omp_critical", "omp_lock_api", "pthread_lock_api"), 0);
     }
+    add_calls(&context, PROBLEM_ORDERED, METRICS("omp_ordered"), 0);
     add_calls(&context, PROBLEM_IO, METRICS("io_time", "mpi_io", "mpi_mgmt_file"), 0);
     /* Only a trace with streams tells these calls' own time from waiting for kernels. */
     if (profile_find_metric(survey->profile, "device_wait") != NO_ID)

@@ -101,6 +101,7 @@ static struct finding *collect_findings(struct survey *survey)
     find_imbalance(survey, &findings);
     find_device_problems(survey, &findings);
     find_costly_calls(survey, &findings);
+    find_idleness_among_tasks(survey, &findings);
     drop_harmless_joins(survey, findings);
     sort_items(findings, arrlenu(findings), sizeof *findings, compare_losses);
     while (arrlen(findings) > 0 && !(arrlast(findings).seconds >= SMALLEST_FINDING * survey->total_time)) {

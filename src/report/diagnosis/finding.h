@@ -26,10 +26,13 @@ enum problem {
     PROBLEM_DEVICE_LATENCY,
     /* Time that goes into the calls themselves. */
     PROBLEM_UNEXPLAINED_WAITING,
+    PROBLEM_IDLE_AMONG_TASKS,
     PROBLEM_TRANSFER,
+    PROBLEM_UNMATCHED_CALLS,
     PROBLEM_MPI_TIME,
     PROBLEM_THREAD_OVERHEAD,
     PROBLEM_BARRIER_TIME,
+    PROBLEM_ORDERED,
     PROBLEM_LOCK_TIME,
     PROBLEM_IO,
     PROBLEM_DEVICE_CALLS,
@@ -61,6 +64,7 @@ struct finding {
     struct episode episode;           /* none if it ends at 0 */
     double saving, saving_if_removed; /* NAN if unknown */
     bool is_replayed;
+    bool is_levelled; /* the saving needs parts that make up for other work, not even ones */
 };
 
 /* Appends one to a growable array, and returns it. */
@@ -76,6 +80,9 @@ void sort_sites(struct site *sites);
 void find_waiting(struct survey *survey, struct finding **findings);
 void find_imbalance(struct survey *survey, struct finding **findings);
 void find_costly_calls(struct survey *survey, struct finding **findings);
+
+/* The same, for the waiting around OpenMP tasks that those have not explained. */
+void find_idleness_among_tasks(struct survey *survey, struct finding **findings);
 
 double seconds_lost_to(const struct finding *findings, enum problem problem);
 

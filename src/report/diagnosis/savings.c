@@ -71,6 +71,25 @@ static double replay_overlapped(const struct survey *survey, const bool *is_chan
     return saving;
 }
 
+/* Where sharing visit by visit falls short, the visits may not correspond. Where even parts still do, those who wait
+ * may be busy with something else. */
+static void replay_sharing(struct survey *survey, struct finding *finding, const bool *is_changed, bool is_within_rank)
+{
+    double expected = rough_saving(survey, finding);
+    finding->saving = replay(survey, CHANGE_SHARE, is_changed, is_within_rank);
+    finding->saving_if_removed = replay(survey, CHANGE_REMOVE_EXCESS, is_changed, is_within_rank);
+    if (finding->saving < 0.9 * expected)
+        finding->saving = fmax(finding->saving, replay(survey, CHANGE_SHARE_BY_STEP, is_changed, is_within_rank));
+    if (finding->saving < expected / 4)
+        try_serialisation(survey, finding);
+    if (finding->saving > expected / 2)
+        return;
+    double levelled = replay(survey, CHANGE_LEVEL, is_changed, is_within_rank);
+    finding->is_levelled = levelled > finding->saving + expected / 10;
+    if (finding->is_levelled)
+        finding->saving = levelled;
+}
+
 static void replay_changed_work(struct survey *survey, struct finding *finding)
 {
     bool *is_changed = allocate(survey->path_count, sizeof *is_changed);
@@ -85,16 +104,16 @@ static void replay_changed_work(struct survey *survey, struct finding *finding)
                finding->problem == PROBLEM_DEVICE_COPY || finding->problem == PROBLEM_DEVICE_LATENCY) {
         finding->saving = replay(survey, CHANGE_REMOVE, is_changed, false);
     } else {
-        finding->saving = replay(survey, CHANGE_SHARE, is_changed, is_within_rank);
-        finding->saving_if_removed = replay(survey, CHANGE_REMOVE_EXCESS, is_changed, is_within_rank);
-        try_serialisation(survey, finding);
+        replay_sharing(survey, finding, is_changed, is_within_rank);
     }
     free(is_changed);
 }
 
 void estimate_savings(struct survey *survey, struct finding *finding)
 {
-    finding->is_replayed = survey->report->analysis != NULL;
+    /* The replay does not know which task, or which ordered block, a thread waits for. */
+    finding->is_replayed =
+        survey->report->analysis && finding->problem != PROBLEM_IDLE_AMONG_TASKS && finding->problem != PROBLEM_ORDERED;
     if (!finding->is_replayed)
         finding->saving = rough_saving(survey, finding);
     else if (finding->problem == PROBLEM_TRANSFER)

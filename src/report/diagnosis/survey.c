@@ -7,6 +7,13 @@
 #include "model/device_names.h"
 #include "report/metric_table.h"
 
+/* Skew-binary jumps: two of equal length in a row make one. */
+static uint32_t far_caller_below(const struct path_facts *paths, uint32_t caller)
+{
+    uint32_t far = paths[caller].far_caller, farther = paths[far].far_caller;
+    return paths[caller].depth - paths[far].depth == paths[far].depth - paths[farther].depth ? farther : caller;
+}
+
 static void describe_paths(struct survey *survey)
 {
     const bool *is_in_focus = survey->report->is_in_focus;
@@ -19,6 +26,7 @@ static void describe_paths(struct survey *survey)
         if (caller != NO_ID)
             *path = survey->paths[caller];
         path->depth += caller != NO_ID;
+        path->far_caller = caller == NO_ID ? id : far_caller_below(survey->paths, caller);
         path->classes = classes[survey->profile->tree.paths[id].region];
         path->is_set_apart |= is_in_class(survey, id, IN_MPI_INIT_EXIT);
         if (is_task_root(survey->profile, id)) {
@@ -190,12 +198,26 @@ double sum_of_mpi_waiting(struct survey *survey, uint32_t location)
     return seconds;
 }
 
+static uint32_t caller_at_depth(const struct survey *survey, uint32_t path, uint32_t depth)
+{
+    while (survey->paths[path].depth > depth) {
+        uint32_t far = survey->paths[path].far_caller;
+        path = survey->paths[far].depth >= depth ? far : caller_of(survey, path);
+    }
+    return path;
+}
+
 uint32_t common_caller(const struct survey *survey, uint32_t a, uint32_t b)
 {
-    while (a != b && a != NO_ID && b != NO_ID)
-        if (survey->paths[a].depth > survey->paths[b].depth)
-            a = caller_of(survey, a);
-        else
-            b = caller_of(survey, b);
+    if (a == NO_ID || b == NO_ID)
+        return NO_ID;
+    const struct path_facts *paths = survey->paths;
+    a = caller_at_depth(survey, a, paths[b].depth);
+    b = caller_at_depth(survey, b, paths[a].depth);
+    while (a != b && paths[a].depth > 0) {
+        bool jumps = paths[a].far_caller != paths[b].far_caller;
+        a = jumps ? paths[a].far_caller : caller_of(survey, a);
+        b = jumps ? paths[b].far_caller : caller_of(survey, b);
+    }
     return a == b ? a : NO_ID;
 }

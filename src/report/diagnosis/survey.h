@@ -15,9 +15,10 @@ struct sums {
 struct path_facts {
     uint64_t classes;
     uint32_t depth;
-    bool is_counted;   /* in focus, not set apart, and no task that is shown a second time */
-    bool is_set_apart; /* MPI_Init, MPI_Finalize, and the start and end of the process */
-    bool is_on_device; /* of streams only, and not counted: shares are of the threads' time */
+    uint32_t far_caller; /* reaches any caller in a logarithmic number of steps; a root has itself */
+    bool is_counted;     /* in focus, not set apart, and no task that is shown a second time */
+    bool is_set_apart;   /* MPI_Init, MPI_Finalize, and the start and end of the process */
+    bool is_on_device;   /* of streams only, and not counted: shares are of the threads' time */
     bool is_parallel, is_in_task_tree;
 };
 

@@ -21,7 +21,7 @@ static bool concerns_threads(const struct wording *wording)
 {
     enum problem problem = wording->finding->problem;
     return (problem >= PROBLEM_LATE_THREAD && problem <= PROBLEM_SERIAL_CODE) || problem == PROBLEM_THREAD_IMBALANCE ||
-           (problem >= PROBLEM_THREAD_OVERHEAD && problem <= PROBLEM_LOCK_TIME);
+           problem == PROBLEM_IDLE_AMONG_TASKS || (problem >= PROBLEM_THREAD_OVERHEAD && problem <= PROBLEM_LOCK_TIME);
 }
 
 static bool print_who(const struct wording *wording, const json_t *site, bool with_threads)
@@ -56,7 +56,7 @@ static void print_what(const struct wording *wording)
         return;
     }
     bool is_plural = print_who(wording, json_array_get(wording->sites, 0), concerns_threads(wording));
-    bool waits = finding->problem <= PROBLEM_UNEXPLAINED_WAITING;
+    bool waits = finding->problem <= PROBLEM_IDLE_AMONG_TASKS;
     fprintf(stream, " %s%s ", waits ? "wait" : "spend", is_plural ? "" : "s");
     for (size_t i = 0; i < finding->sites.count; i++) {
         if (i > 0)
