@@ -1,5 +1,6 @@
 """Waiting between hosts and devices, its causes and its findings: exact values on written traces, and Score-P's."""
 
+import random
 import shutil
 from pathlib import Path
 
@@ -7,8 +8,10 @@ import pytest
 
 from analysing import Analysis
 from device_programs import LATENCY, LAUNCH_TIME, Job, random_job
+from exploring import write_page
 from harness import SHARED, needs_shared, run
 from test_findings import diagnose, efficiencies
+from test_timeline import add_busy_thread, check_totals, whole_run
 from trace_writer import CUDA, WrittenTrace
 
 STYLES = ["identifiers", "references", "bare"]
@@ -159,6 +162,17 @@ def test_a_cut_stream_is_analysed_up_to_the_cut():
     assert result["delay_n2n"]["cu_kernel_slow", (1, 1)] == near(4)
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_lost_and_repeated_events_leave_a_sound_result(seed):
+    chance = random.Random(seed)
+    trace = random_job(seed, STYLES[seed % 3], chance.choice([0, -0.3, 0.3])).trace
+    for location in trace.locations:
+        location.records = [one for one in location.records for _ in range(chance.choices([0, 1, 2], [1, 30, 1])[0])]
+    result = Analysis(trace)
+    assert 0 < result.total("device_kernel_wait", "device_copy_wait") <= result.total("device_wait") + 1e-9
+    assert 0 < diagnose("experiment")["devices"]["utilisation"] <= 1
+
+
 def test_the_finding_names_the_kernel_and_stream_time_is_in_no_share():
     diagnosis = diagnose(slow_kernel())
     [finding] = diagnosis["findings"]
@@ -195,6 +209,14 @@ def test_the_page_shows_devices_streams_and_kernels(browser):
     assert browser.texts("#devices p") == ["3 devices with 3 streams, busy 83.0% of the run."]
     assert browser.texts("#streams .wide") == [f"CUDA[0:0] of rank {rank}" for rank in (1, 0, 2)]
     assert browser.texts("#kernels .wide") == ["cu_kernel_even", "cu_kernel_slow"]
+
+
+def test_the_timeline_of_a_large_trace_leaves_the_gaps_of_streams_empty(browser):
+    job = random_job(1, "identifiers")
+    add_busy_thread(job.trace, 1, 2)
+    experiment = job.trace.write()
+    browser.open(write_page(experiment), "view=timeline")
+    check_totals(whole_run(browser), Analysis(experiment), 2e-3)
 
 
 def test_a_run_that_keeps_its_devices_busy_is_healthy():

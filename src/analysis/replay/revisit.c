@@ -81,7 +81,8 @@ void consider_mark(struct replay *replay, const struct event *event, uint64_t ev
 {
     struct details *details = replay->timeline->details;
     bool is_between_calls = replay->call.id == NO_ID && !replay->polling.is_running &&
-                            replay->team.phase == TEAM_STEADY && !replay->flush_stop;
+                            replay->team.phase == TEAM_STEADY && !replay->flush_stop &&
+                            !is_command(replay->progress[replay->top->path].kind);
     if (!is_between_calls || event->time > replay->time_limit ||
         (details->marks && replay->now <= arrlast(details->marks).time))
         return;

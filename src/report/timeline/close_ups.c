@@ -61,7 +61,8 @@ static struct stall *find_stalls(const struct chart *chart, const struct timelin
         struct span span = span_of_wait(timeline, wait);
         bool is_long = wait->duration >= BINS_OF_LONG_WAIT * band.width && span.to > band.from &&
                        span.from < band.from + band.count * band.width;
-        if (is_waiting(wait) && (is_long || touches_close_up(lane, span)))
+        if (is_waiting(wait) && !is_stream(chart->analysis, timeline->location) &&
+            (is_long || touches_close_up(lane, span)))
             arrput(stalls, ((struct stall){span, wait->duration, wait->call, wait->causer, wait->metric}));
     }
     for_each (membership, timeline->operations.memberships)

@@ -109,6 +109,12 @@ ALWAYS_INLINE void add_call(struct tally *tally, const struct stretch *stretch)
 {
     const struct timeline *timeline = tally->timeline;
     const struct slice *own = &timeline->slices[stretch->first_slice];
+    if (unlikely(timeline->paths[own->path].kind == KIND_DEVICE_IDLE)) {
+        /* A stream's gaps stay empty. */
+        struct span command = {timeline->calls[stretch->call].leave, stretch->span.to};
+        add_slices(tally, stretch->first_slice + 1, stretch->end_slice, fraction_in_bin(tally, command));
+        return;
+    }
     struct span waiting = {stretch->span.from, stretch->span.from};
     uint64_t waited = 0;
     if (stretch->wait && is_waiting(stretch->wait)) {
