@@ -1,7 +1,6 @@
 # The gate runs before the C library and sanitizers are ready, and so uses neither.
 add_library(partitur_gate SHARED gate/gate.c gate/environment.c gate/launcher.c)
-target_compile_options(partitur_gate PRIVATE -ffreestanding -fno-stack-protector -fno-sanitize=all -U_FORTIFY_SOURCE
-                       $<$<C_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>)
+target_compile_options(partitur_gate PRIVATE -ffreestanding -fno-stack-protector -fno-sanitize=all -U_FORTIFY_SOURCE)
 target_link_options(partitur_gate PRIVATE -nostdlib -fno-sanitize=all LINKER:-z,initfirst,-z,now)
 install(TARGETS partitur_gate DESTINATION lib)
 

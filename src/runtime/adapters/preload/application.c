@@ -53,7 +53,8 @@ static void leave_out_single_characters(void)
 
 static bool is_unset(const char *variable)
 {
-    return !getenv(variable) || !*getenv(variable);
+    const char *value = getenv(variable);
+    return !value || !*value;
 }
 
 void preloading_prepare(void)

@@ -84,7 +84,7 @@ static bool record_samples(struct recorder *recorder, const struct footing *foot
     struct unwinding *unwinding = recorder->unwinding;
     uint64_t begin = recorder->last_event_at, total = weigh_samples(unwinding, begin, end), done = 0, time = begin;
     for (struct sample *sample = unwinding->samples; sample < unwinding->samples + unwinding->sample_count; sample++) {
-        if (sample->span == 0)
+        if (sample->span == 0 || total == 0)
             continue;
         done += sample->span;
         uint64_t next = begin + (uint64_t)((unsigned __int128)(end - begin) * done / total);

@@ -1,8 +1,8 @@
 /* Whatever `partitur run` starts preloads this gate, wrapper scripts and their commands too. It does nothing in them.
  * In the application it starts the program again, before any of its code has run, with the runtime and the adapters
  * that fit its libraries; and there it takes them out of the environment, so that the program's children run alone. */
-#include <limits.h>
 #include <link.h>
+#include <linux/limits.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
