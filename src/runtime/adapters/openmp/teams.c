@@ -111,7 +111,6 @@ void team_fork(struct team *team, const uintptr_t *slot, uint32_t requested)
         outer->inner_crew = new_crew(recorder, outer);
     team->crew = outer->inner_crew;
     team->origin = recorder->top->node;
-    team->crew->master->depth = (size_t)(recorder->top - recorder->frames);
     TRACE(recorder, recorder_now(recorder), THREAD_FORK, PARADIGM_OPENMP, requested);
     recorder_release(recorder);
 }
@@ -185,6 +184,9 @@ void member_begins(const struct team *team, uint32_t thread_number, uint32_t siz
         if (member->is_open)
             leave_region(member, member->ended_at);
         enter_context(recorder, continued_node(recorder, team->origin));
+    } else {
+        /* Not at the fork, since a sample may change the frames in between. */
+        member->depth = (size_t)(recorder->top - recorder->frames);
     }
     struct node *region = construct_node(recorder, recorder->top->node, team->region_key);
     recorder->membership = member;
