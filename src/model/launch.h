@@ -6,8 +6,8 @@
 /* The command as the user typed it. */
 #define COMMAND_VARIABLE "PARTITUR_COMMAND"
 
-/* The real path of the program that the command names, unless that is a script; after TARGET_IS_ONLY if no other
- * program may be measured. */
+/* The real path of the program that the command names, unless that is a script other than Python's; after
+ * TARGET_IS_ONLY if no other program may be measured. */
 #define TARGET_VARIABLE "PARTITUR_TARGET"
 #define TARGET_IS_ONLY "only:"
 
@@ -44,7 +44,7 @@ static inline bool is_wrapper_program(const char *name)
     static const char names[][16] = {
         "sh", "bash", "dash", "zsh", "ksh", "csh", "tcsh", "perl", "make", "xargs", "ssh",
         "env", "nice", "nohup", "time", "timeout", "chrt", "stdbuf", "setarch", "setsid",
-        "numactl", "taskset", "hwloc-bind", "likwid-pin",
+        "numactl", "taskset", "hwloc-bind", "likwid-pin", "ionice", "prlimit", "flock", "perf", "strace", "gdb",
         "mpirun", "mpiexec", "srun", "orterun", "orted", "prterun", "prted", "prte", "mpiexec.hydra", "hydra_pmi_proxy"};
     // clang-format on
     for (size_t i = 0; i < COUNT_OF(names); i++)

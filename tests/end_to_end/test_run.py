@@ -166,6 +166,11 @@ def test_mpi4py(start):
     assert Cubex("experiment/scout.cubex").values("mpi_wait_nxn", rank=0)["MPI_Allreduce"] > 0.1
 
 
+def test_a_python_script_without_mpi():
+    script("app.py", "#!/usr/bin/python3\nimport os\nos.fsync(os.open('app.py', os.O_RDONLY))\n")
+    assert run_as_it_is("-s ./app.py")[1].values("visits")["fsync"] == 1
+
+
 def test_a_wrapper_in_python_is_not_the_application():
     build_plainly("mpicc.openmpi", write("app.c", RANK))
     write("start.py", "import subprocess\nsubprocess.run('./app', check=True)\n")

@@ -73,6 +73,27 @@ def test_the_setting_works_in_programs_built_with_scorep(option, inlining_path):
     assert "Partitur::Sampling" not in attributes(profile)
 
 
+@pytest.mark.parametrize("option", ["--nocompiler", "--compiler"])
+def test_unwinding_with_user_regions_and_pauses(option):
+    build(f"--user {option} gcc", write("app.c", """
+        #include <scorep/SCOREP_User.h>
+        #include <unistd.h>
+        void rests(void) { usleep(100000); }
+        void ends(void) { SCOREP_USER_REGION_BY_NAME_END("phase"); }
+        int main(void) {
+            SCOREP_USER_REGION_BY_NAME_BEGIN("phase", SCOREP_USER_REGION_TYPE_COMMON);
+            rests();
+            ends();
+            SCOREP_RECORDING_OFF();
+            rests();
+            SCOREP_RECORDING_ON();
+            return 0;
+        }"""))
+    times = measure(SCOREP_ENABLE_UNWINDING="true").values("time")
+    assert {path for path, time in times.items() if time > 0.05} == {
+        "", "main", "main/phase", "main/phase/rests", "main/phase/rests/usleep", "main/MEASUREMENT OFF"}
+
+
 @pytest.mark.parametrize("events, period", [("timer@20000", "0.02"), ("perf_cycles@100000000", "0.04")])
 def test_the_period_can_be_set(events, period):
     build("--nocompiler gcc", write("empty.c", "int main(void) { return 0; }"))

@@ -6,7 +6,7 @@ file(GLOB tests CONFIGURE_DEPENDS test_*.c)
 file(GLOB helpers CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM helpers ${tests})
 add_library(test_support STATIC ${helpers})
-target_link_libraries(test_support PUBLIC partitur_analysis PkgConfig::CMOCKA)
+target_link_libraries(test_support PUBLIC partitur_analysis PkgConfig::DW PkgConfig::CMOCKA)
 target_compile_definitions(test_support PRIVATE SHARED_DIRECTORY="${PROJECT_SOURCE_DIR}/../shared")
 
 foreach(source IN LISTS tests)

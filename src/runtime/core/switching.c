@@ -19,6 +19,7 @@ static void end_pause(uint64_t now)
     TRACE(current_pause.recorder, now, MEASUREMENT_ON_OFF, RECORDING_ON);
     if (current_pause.node)
         count_visit(current_pause.node, now - current_pause.began_at);
+    current_pause.recorder->last_event_at = now;
     current_pause.recorder = NULL;
 }
 
@@ -29,7 +30,6 @@ static void begin_pause(void)
     process.has_gaps = true;
     struct recorder *recorder = current_pause.recorder = recorder_acquire();
     if (recorder) {
-        settle_frames(recorder, OWN_SLOT());
         current_pause.node = child_for_region(recorder, recorder->top->node, builtin_regions.measurement_off);
         current_pause.began_at = recorder_now(recorder);
         TRACE(recorder, current_pause.began_at, MEASUREMENT_ON_OFF, RECORDING_OFF);
@@ -42,6 +42,12 @@ static void begin_pause(void)
 
 void switch_recording(bool is_on)
 {
+    /* Before the lock, which unwinding takes too. */
+    struct recorder *recorder = is_on ? NULL : recorder_acquire();
+    if (recorder) {
+        settle_frames(recorder, OWN_SLOT());
+        recorder_release(recorder);
+    }
     lock_process();
     if (is_on == recorders_are_paused() && !measurement_is_over()) {
         observe_stage(is_on ? STAGE_RESUMED : STAGE_PAUSED);

@@ -12,6 +12,7 @@
 #include "runtime/core/modules.h"
 #include "runtime/core/process.h"
 #include "runtime/core/shelter.h"
+#include "symbols/names.h"
 
 struct lookup {
     struct module *module;
@@ -27,14 +28,9 @@ static struct namesakes **namesakes; /* by the ids in `known_symbols` */
 
 static bool is_library_code(const struct function *function)
 {
-    static const char *const headers[] = {"/usr/include/*", "*/include/c++/*", "*/lib/gcc/*/include/*",
-                                          "*/lib/clang/*/include/*", NULL};
-    static const char *const symbols[] = {"_ZS[tabsiod]*",  "_ZNS[tabsiod]*",  "_ZN[KRO]S[tabsiod]*",
-                                          "_ZN9__gnu_cxx*", "_ZNK9__gnu_cxx*", NULL};
     /* These begin a kernel's region and return, which would end it. */
-    if (MATCHES(function->mangled_name, "_ZN6Kokkos5Tools*", "_ZN6Kokkos9Profiling*", "_ZNK6Kokkos9Profiling*"))
-        return true;
-    return *function->file ? matches_any(function->file, headers) : matches_any(function->mangled_name, symbols);
+    return MATCHES(function->mangled_name, "_ZN6Kokkos5Tools*", "_ZN6Kokkos9Profiling*", "_ZNK6Kokkos9Profiling*") ||
+           is_library_function(function);
 }
 
 /* The program's own MPI_Send, which calls PMPI_Send. That call is the region MPI_Send already. */

@@ -66,7 +66,7 @@ static void look_at(struct sampled_thread *thread, uint64_t span)
     struct unwinding *unwinding = recorder->unwinding;
     uint64_t time = clock_now();
     char state[LONGEST_STATE], later_state[LONGEST_STATE];
-    if (!unwinding || state_of(recorder) != RECORDER_FREE || !read_state(thread, state))
+    if (!unwinding || recorders_are_paused() || state_of(recorder) != RECORDER_FREE || !read_state(thread, state))
         return;
     looks_in_vain = 0;
     struct registers registers = registers_in(state);

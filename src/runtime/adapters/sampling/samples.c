@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "runtime/adapters/unwinding/naming.h"
+#include "runtime/core/measurement.h"
 
 uint64_t sampling_period, shortest_sampled_gap;
 
@@ -137,7 +138,9 @@ void record_gap(struct recorder *recorder, const struct footing *footing, uint64
     uint64_t begin = recorder->last_event_at, length = end > begin ? end - begin : 0;
     if (has_samples) {
         spin_lock(&unwinding->lock);
-        has_samples = record_samples(recorder, footing, end, may_name_sites());
+        /* A checkpoint ends the regions of other threads with lock_process held. */
+        bool may_name = may_name_sites() && (recorder == current_recorder || measurement_is_over());
+        has_samples = record_samples(recorder, footing, end, may_name);
         spin_unlock(&unwinding->lock);
     }
     if (has_samples)

@@ -182,7 +182,7 @@ static const struct frame *find_open(const struct recorder *recorder, const stru
         enum paradigm paradigm = frame->node->region->region.paradigm;
         if (frame->node->region == region)
             return frame;
-        if (paradigm != PARADIGM_USER && paradigm != PARADIGM_COMPILER)
+        if (paradigm != PARADIGM_USER && paradigm != PARADIGM_COMPILER && paradigm != PARADIGM_SAMPLING)
             break;
     }
     return NULL;

@@ -62,13 +62,20 @@ static bool is_system_command(const char *path)
            is_wrapper_program(file_name_of(path));
 }
 
+static bool is_target(const struct process *process, const char *target)
+{
+    const char *script = is_python(process) ? process->arguments[1] : NULL;
+    return is_same_text(process->executable, target) ||
+           (script && *target && is_same_text(file_name_of(script), file_name_of(target)));
+}
+
 /* Behind a script, the application is whatever uses MPI; without a launcher, also what uses OpenMP, or else the first
  * program that is not the system's. */
 static enum verdict judge(const struct process *process)
 {
     const char *target = variable_value(process->environment, TARGET_VARIABLE) ?: "";
     const char *only_target = after_prefix(target, TARGET_IS_ONLY);
-    if (is_same_text(process->executable, only_target ?: target))
+    if (is_target(process, only_target ?: target))
         return APPLICATION;
     if (only_target)
         return LEAVE_ALONE;
