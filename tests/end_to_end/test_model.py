@@ -6,6 +6,7 @@ import random
 
 import pytest
 
+from cubex_writer import write_cubex
 from harness import run
 from studies import path_of, write_run
 
@@ -93,6 +94,17 @@ def test_a_function_that_the_budget_dropped_in_some_runs():
     small = [write_run(f"r{size}", {"main": 1, "main/hot": 2}, size) for size in SIZES[:3]]
     large = [write_run(f"r{size}", {"main": 3}, size, attributes={"Partitur::Dropped": 1}) for size in SIZES[3:]]
     assert by_path(model(*small, *large), "law") == {"main": "3"}
+
+
+def test_a_busy_machine_does_not_bend_the_laws():
+    words = []
+    for size, slowdown in zip(SIZES, [2, 1.3, 9, 1.5, 3]):
+        fastest = [0, 1e-4 * size, 1e-6 * size ** 2]
+        metrics = {"visits": [1, 50, 50], "time": [50 * slowdown * time for time in fastest], "min_time": fastest,
+                   "max_time": [10 * time + 0.02 for time in fastest]}
+        words.append(f"{size}=" + write_cubex(f"{size}.cubex", [(0, "main"), (1, "f"), (1, "g")],
+                                              {name: [[one] for one in values] for name, values in metrics.items()}))
+    assert by_path(model(*words), "law") == {"main/f": "0.005 * n", "main/g": "5e-05 * n^2"}
 
 
 def test_refusals():

@@ -4,9 +4,6 @@
 
 enum { FEWEST_VISITS = 20, FEWEST_WITNESSES = 2 };
 
-/* Where the fastest call takes less than this share of the mean, the calls differ by nature. */
-static const double least_regularity = 0.2;
-
 /* A witness has this share of all the work. */
 static const double witness_share = 0.02;
 
@@ -49,10 +46,10 @@ struct fastest_calls find_fastest_calls(struct survey *survey, const bool *is_wo
         if (!is_work[path] || !survey->paths[path].is_counted || survey->values.first_callee[path] != NO_ID)
             continue;
         struct calls calls = read_calls(survey, path, visits);
-        if (!(times[path] > 0 && calls.fastest_sum >= least_regularity * times[path]))
+        if (times[path] <= 0)
             continue;
         sums[path] = calls.fastest_sum * with_idle_threads[path] / times[path];
-        if (times[path] < witness_share * work)
+        if (times[path] < witness_share * work || calls.fastest_sum < LEAST_REGULARITY * times[path])
             continue;
         double mean = times[path] / calls.count;
         witnesses++;

@@ -4,6 +4,9 @@
 
 #include "report/diagnosis/survey.h"
 
+/* Where the fastest call takes less than this share of the mean, the calls differ by nature. */
+#define LEAST_REGULARITY 0.2
+
 /* By path: the time if all calls were as fast as the fastest on their thread, or 0 if the path cannot tell. */
 struct fastest_calls {
     double *sums;

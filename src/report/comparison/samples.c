@@ -61,6 +61,27 @@ struct samples sample_undisturbed(const struct study *study, uint32_t group, con
     return means;
 }
 
+/* Every run must know the fastest calls, but a few may be so disturbed that these look irregular. To be freed. */
+static bool *find_regular_nodes(const struct study *study, uint32_t group_count)
+{
+    bool *is_regular = memset(allocate(node_count(study), sizeof(bool)), true, node_count(study));
+    size_t *votes = allocate(node_count(study), sizeof *votes);
+    for (uint32_t group = 0; group < group_count; group++) {
+        struct samples fastest = sample_paths(study, group, FASTEST_CALLS, NULL),
+                       times = sample_means(study, group, "time");
+        for (size_t i = 0; i < node_count(study) * fastest.repetitions; i++) {
+            is_regular[i / fastest.repetitions] &= fastest.values[i] > 0;
+            votes[i / fastest.repetitions] += fastest.values[i] >= LEAST_REGULARITY * times.values[i];
+        }
+        free(fastest.values);
+        free(times.values);
+    }
+    for (size_t node = 0; node < node_count(study); node++)
+        is_regular[node] &= 2 * votes[node] > arrlenu(study->runs);
+    free(votes);
+    return is_regular;
+}
+
 void assess_disturbance(struct study *study, uint32_t group_count)
 {
     bool is_busy = false;
@@ -68,13 +89,7 @@ void assess_disturbance(struct study *study, uint32_t group_count)
         is_busy |= run->fastest_calls.is_disturbed;
     if (!is_busy || strcmp(study->metric, "time") != 0)
         return;
-    study->is_regular = memset(allocate(node_count(study), sizeof(bool)), true, node_count(study));
-    for (uint32_t group = 0; group < group_count; group++) {
-        struct samples fastest = sample_paths(study, group, FASTEST_CALLS, NULL);
-        for (size_t i = 0; i < node_count(study) * fastest.repetitions; i++)
-            study->is_regular[i / fastest.repetitions] &= fastest.values[i] > 0;
-        free(fastest.values);
-    }
+    study->is_regular = find_regular_nodes(study, group_count);
     struct samples times = sample_means(study, 0, "time");
     double regular_lead = 0;
     for (size_t node = 0; node < node_count(study); node++)

@@ -102,5 +102,5 @@ void print_models(const json_t *result, FILE *stream)
         if (strcmp(text_in(model, "verdict"), "does_not_scale") == 0 && plotted++ < PLOTTED_MODELS)
             print_plot(result, model, stream);
     if (problems == 0)
-        fprintf(stream, "\nAll call paths%s scale.\n", unknown ? " that follow a law" : "");
+        fprintf(stream, "\n%s\n", unknown ? "Undecided: some call paths follow no law." : "All call paths scale.");
 }

@@ -71,15 +71,12 @@ function headline({ models, sizes, symbol, parameter, basis }) {
     const count = models.filter(({ verdict }) => verdict === "does_not_scale").length;
     const runs = countOf(sizes.flatMap((size) => size.runs).length, "run");
     const measured = `${runs} at ${symbol} = ${sizes.map(({ size }) => size).join(", ")} (${parameter}).`;
-    const qualifier = models.some(({ verdict }) => verdict === "no_fit") ? " that follow a law" : "";
+    const isUndecided = models.some(({ verdict }) => verdict === "no_fit");
+    const otherwise = isUndecided ? "Undecided: some call paths follow no law." : "All call paths scale.";
     return element(
         "div",
         {},
-        element(
-            "h1",
-            {},
-            count ? `${countOf(count, "call path")} will not scale.` : `All call paths${qualifier} scale.`,
-        ),
+        element("h1", {}, count ? `${countOf(count, "call path")} will not scale.` : otherwise),
         element("p", { class: "muted" }, `${measured} ${basis}`),
     );
 }
