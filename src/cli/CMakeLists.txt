@@ -6,6 +6,7 @@ install(TARGETS partitur DESTINATION bin)
 # The established names are links; main.c picks the subcommand from the name.
 set(established_names scorep scan scorep-score scout scout.ser scout.omp scout.mpi scout.hyb square)
 list(APPEND established_names scorep-info scorep-backend-info scorep-config scorep-wrapper skin scalasca)
+list(APPEND established_names cube_stat cube_dump cube_calltree cube_diff cube_merge cube_mean cube_cut)
 foreach(compiler cc c++ gcc g++ gfortran clang clang++ mpicc mpicxx mpic++ mpif77 mpif90 mpifort)
     list(APPEND established_names scorep-${compiler})
 endforeach()

@@ -39,6 +39,22 @@ static const struct command {
     {"recover", "", "make the results of a run that crashed or was killed", recover_command},
 
     {"top", "", "show where a running job spends its time", top_command},
+
+    {"export", "", "write a profile or trace for Perfetto, flame graphs, spreadsheets or scripts", export_data_command},
+
+    {"stat", "cube_stat", "list a routine's callees, their distribution, or the top regions", cube_stat_command},
+
+    {"dump", "cube_dump", "print a profile's values or its structure", cube_dump_command},
+
+    {"calltree", "cube_calltree", "print a profile's call tree", cube_calltree_command},
+
+    {"subtract", "cube_diff", "write the difference of two profiles", cube_diff_command},
+
+    {"merge", "cube_merge", "write one profile with the metrics of several", cube_merge_command},
+
+    {"mean", "cube_mean", "write the mean of several profiles", cube_mean_command},
+
+    {"cut", "cube_cut", "write a profile with a new root or pruned call paths", cube_cut_command},
 };
 
 static void print_usage(FILE *stream)

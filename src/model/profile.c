@@ -51,6 +51,22 @@ struct path_line profile_path_line(const struct profile *profile, uint32_t path)
     return path < arrlenu(profile->path_lines) ? profile->path_lines[path] : (struct path_line){""};
 }
 
+const struct parameter *profile_parameters(const struct profile *profile, uint32_t path, size_t *count)
+{
+    const struct parameter *parameters = profile->parameters;
+    size_t first = 0;
+    for (size_t end = arrlenu(parameters); first < end;) {
+        size_t middle = first + (end - first) / 2;
+        if (parameters[middle].path < path)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    for (*count = 0; first + *count < arrlenu(parameters) && parameters[first + *count].path == path;)
+        ++*count;
+    return *count ? &parameters[first] : NULL;
+}
+
 void profile_free(struct profile *profile)
 {
     definitions_free(&profile->definitions);
@@ -66,4 +82,5 @@ void profile_free(struct profile *profile)
     arrfree(profile->topologies);
     arrfree(profile->region_words);
     arrfree(profile->creators);
+    arrfree(profile->path_numbers);
 }

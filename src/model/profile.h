@@ -72,6 +72,7 @@ struct profile {
     struct topology *topologies;       /* growable array */
     struct region_words *region_words; /* growable array by region; empty unless read from a file */
     uint32_t *creators;                /* likewise, by process: the one that an accelerator works for, else itself */
+    uint32_t *path_numbers;            /* likewise, by path: its id in the file, unchecked */
 };
 
 /* Where a profile's values come from. `fetch` gets zeroed `rows` and fills in one row for each of `paths`; a row has
@@ -95,6 +96,9 @@ void profile_add_attribute(struct profile *profile, const char *key, const char 
 void profile_set_path_line(struct profile *profile, uint32_t path, struct path_line line);
 
 struct path_line profile_path_line(const struct profile *profile, uint32_t path);
+
+/* The first of the path's `count` parameters. */
+const struct parameter *profile_parameters(const struct profile *profile, uint32_t path, size_t *count);
 
 /* NO_ID and NULL when there is none. */
 uint32_t profile_find_metric(const struct profile *profile, const char *unique_name);

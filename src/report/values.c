@@ -50,7 +50,7 @@ bool values_has_row(const struct values *values, uint32_t metric, uint32_t path)
            first_contained(values, metric, path) != NO_ID;
 }
 
-static void add_stored_row(struct values *values, uint32_t metric, uint32_t path, double factor, double *row)
+void values_add_stored_row(struct values *values, uint32_t metric, uint32_t path, double factor, double *row)
 {
     struct row_source source = values->source;
     if (values->has_failed || !source.has_row(source.context, metric, path))
@@ -59,16 +59,16 @@ static void add_stored_row(struct values *values, uint32_t metric, uint32_t path
     values->has_failed = !source.fetch(source.context, metric, &path, 1, values->fetched, &values->error);
     enum value_type type = values->profile->metrics[metric].type;
     for (size_t i = 0; i < values->location_count; i++)
-        row[i] += factor * value_as_real(values->fetched[i], type);
+        row[i] += factor * stored_as_real(values->fetched[i], type);
 }
 
 void values_add_row(struct values *values, uint32_t metric, uint32_t path, double factor, double *row)
 {
     if (metric == NO_ID)
         return;
-    add_stored_row(values, metric, path, factor, row);
+    values_add_stored_row(values, metric, path, factor, row);
     for (uint32_t callee = first_contained(values, metric, path); callee != NO_ID; callee = values->next_callee[callee])
-        add_stored_row(values, metric, callee, -factor, row);
+        values_add_stored_row(values, metric, callee, -factor, row);
 }
 
 void values_get_row(struct values *values, uint32_t metric, uint32_t path, double *row)

@@ -24,6 +24,15 @@ bool values_has_row(const struct values *values, uint32_t metric, uint32_t path)
 void values_add_row(struct values *values, uint32_t metric, uint32_t path, double factor, double *row);
 void values_get_row(struct values *values, uint32_t metric, uint32_t path, double *row);
 
+/* The exception: with the callees if the metric includes them. */
+void values_add_stored_row(struct values *values, uint32_t metric, uint32_t path, double factor, double *row);
+
+/* A count in a file may have wrapped around, where a counter ran backwards, and is then negative. */
+static inline double stored_as_real(union value value, enum value_type type)
+{
+    return value_as_real(value, type == VALUE_UINT64 ? VALUE_INT64 : type);
+}
+
 double sum_of(const double *row, size_t count);
 
 bool values_succeeded(const struct values *values, struct error *error);

@@ -118,6 +118,7 @@ static struct open_element start_cnode(struct reader *reader, struct open_elemen
     reader->open_paths++;
     /* Not call_tree_add: its index is dear, and nothing looks up the paths of a file. */
     arrput(reader->profile->tree.paths, ((struct call_path){id_if(outer, CNODE), region}));
+    arrput(reader->profile->path_numbers, id_of(attributes));
     uint32_t path = (uint32_t)arrlenu(reader->profile->tree.paths) - 1;
     struct path_line place = {attribute(attributes, "mod"), line_of(attributes, "line")};
     if (place.line > 0 && *place.file)

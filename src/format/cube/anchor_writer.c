@@ -82,11 +82,6 @@ static void write_attributes(const struct profile *profile, FILE *stream)
 
 static void write_metrics(const struct metric *metrics, const uint32_t *order, FILE *stream)
 {
-    static const char *const type_words[] = {[VALUE_DOUBLE] = "DOUBLE",
-                                             [VALUE_UINT64] = "UINT64",
-                                             [VALUE_INT64] = "INT64",
-                                             [VALUE_MINIMUM] = "MINDOUBLE",
-                                             [VALUE_MAXIMUM] = "MAXDOUBLE"};
     uint32_t open = NO_ID;
     put(stream, "<metrics>\n");
     for (uint32_t id = 0; id < arrlenu(metrics); open = order[id++]) {
@@ -94,7 +89,7 @@ static void write_metrics(const struct metric *metrics, const uint32_t *order, F
         close_elements(FOREST_OF(metrics), open, metric->parent, "</metric>\n", stream);
         put(stream, "<metric id=\"%u\" type=\"%s\"", id, metric->includes_callees ? "INCLUSIVE" : "EXCLUSIVE");
         put(stream, ">\n<disp_name>%s</disp_name>\n<uniq_name>%s</uniq_name>\n<dtype>%s</dtype>\n<uom>%s</uom>\n",
-            metric->display_name, metric->unique_name, type_words[metric->type], metric->unit);
+            metric->display_name, metric->unique_name, cube_type_word(metric->type), metric->unit);
         if (metric->is_void)
             put(stream, "<val>VOID</val>\n");
         put(stream, "<url></url>\n<descr>%s</descr>\n", metric->description);
@@ -138,19 +133,12 @@ static void write_region(const struct region *region, uint32_t id, struct region
     put(stream, "</region>\n");
 }
 
-static void write_parameters(const struct parameter *parameters, uint32_t path, FILE *stream)
+static void write_parameters(const struct profile *profile, uint32_t path, FILE *stream)
 {
-    size_t first = 0, count = arrlenu(parameters);
-    for (size_t end = count; first < end;) {
-        size_t middle = first + (end - first) / 2;
-        if (parameters[middle].path < path)
-            first = middle + 1;
-        else
-            end = middle;
-    }
-    for (size_t i = first; i < count && parameters[i].path == path; i++)
+    size_t count;
+    for (const struct parameter *parameter = profile_parameters(profile, path, &count); count > 0; count--, parameter++)
         put(stream, "<parameter partype=\"%s\" parkey=\"%s\" parvalue=\"%s\"/>\n",
-            parameters[i].is_numeric ? "numeric" : "string", parameters[i].key, parameters[i].value);
+            parameter->is_numeric ? "numeric" : "string", parameter->key, parameter->value);
 }
 
 static void write_program(const struct profile *profile, FILE *stream)
@@ -175,7 +163,7 @@ static void write_program(const struct profile *profile, FILE *stream)
         if (place.line > 0)
             put(stream, " line=\"%u\" mod=\"%s\"", (uint32_t)place.line, place.file);
         put(stream, " calleeId=\"%u\">\n", paths[order[id]].region);
-        write_parameters(profile->parameters, order[id], stream);
+        write_parameters(profile, order[id], stream);
     }
     close_elements(FOREST_OF(paths), open, NO_ID, "</cnode>\n", stream);
     put(stream, "</program>\n");
@@ -209,11 +197,8 @@ static void write_process(const struct profile *profile, uint32_t process, uint3
         write_attribute(CREATOR_KEY, definitions->processes[profile->creators[process]].name, stream);
     for (uint32_t id = locations.first[process]; id != NO_ID; id = locations.next[id]) {
         const struct location *location = &definitions->locations[id];
-        const char *type = location->type == LOCATION_STREAM   ? "gpu"
-                           : location->type == LOCATION_METRIC ? "metric"
-                                                               : "thread";
         put(stream, "<location Id=\"%u\">\n<name>%s</name>\n<rank>%u</rank>\n<type>%s</type>\n</location>\n", id,
-            location->name, location->index_in_process, type);
+            location->name, location->index_in_process, cube_location_word(location->type));
     }
     put(stream, "</locationgroup>\n");
 }

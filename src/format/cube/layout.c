@@ -102,3 +102,18 @@ enum role cube_role_of(const char *word)
 {
     return (enum role)index_of(role_words, COUNT_OF(role_words), word);
 }
+
+const char *cube_type_word(enum value_type type)
+{
+    static const char *const type_words[] = {[VALUE_DOUBLE] = "DOUBLE",
+                                             [VALUE_UINT64] = "UINT64",
+                                             [VALUE_INT64] = "INT64",
+                                             [VALUE_MINIMUM] = "MINDOUBLE",
+                                             [VALUE_MAXIMUM] = "MAXDOUBLE"};
+    return type_words[type];
+}
+
+const char *cube_location_word(enum location_type type)
+{
+    return type == LOCATION_STREAM ? "gpu" : type == LOCATION_METRIC ? "metric" : "thread";
+}

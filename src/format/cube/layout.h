@@ -25,5 +25,7 @@ uint32_t *cube_row_order(const struct call_tree *tree, bool includes_callees);
 
 const char *cube_paradigm_word(enum paradigm paradigm);
 const char *cube_role_word(enum role role);
+const char *cube_type_word(enum value_type type);
+const char *cube_location_word(enum location_type type);
 enum paradigm cube_paradigm_of(const char *word);
 enum role cube_role_of(const char *word);
