@@ -32,6 +32,12 @@ static struct calls read_calls(struct survey *survey, uint32_t path, double *vis
     return calls;
 }
 
+/* Work outside the focus tells of the machine too. */
+static bool can_witness(const struct survey *survey, const bool *is_work, uint32_t path)
+{
+    return is_work[path] && !survey->paths[path].is_set_apart && !survey->paths[path].is_in_task_tree;
+}
+
 struct fastest_calls find_fastest_calls(struct survey *survey, const bool *is_work)
 {
     const double *times = sums_of(survey, "execution")->by_path;
@@ -39,16 +45,17 @@ struct fastest_calls find_fastest_calls(struct survey *survey, const bool *is_wo
            *visits = allocate(survey->location_count, sizeof *visits);
     double work = 0;
     for (uint32_t path = 0; path < survey->path_count; path++)
-        work += is_work[path] && survey->paths[path].is_counted ? times[path] : 0;
+        work += can_witness(survey, is_work, path) ? times[path] : 0;
     size_t witnesses = 0, held_up = 0;
     const double *with_idle_threads = sums_of(survey, "time")->by_path;
     for (uint32_t path = 0; path < survey->path_count; path++) {
-        if (!is_work[path] || !survey->paths[path].is_counted || survey->values.first_callee[path] != NO_ID)
+        if (!can_witness(survey, is_work, path) || survey->values.first_callee[path] != NO_ID)
             continue;
         struct calls calls = read_calls(survey, path, visits);
         if (times[path] <= 0)
             continue;
-        sums[path] = calls.fastest_sum * with_idle_threads[path] / times[path];
+        if (survey->paths[path].is_counted)
+            sums[path] = calls.fastest_sum * with_idle_threads[path] / times[path];
         if (times[path] < witness_share * work || calls.fastest_sum < LEAST_REGULARITY * times[path])
             continue;
         double mean = times[path] / calls.count;
