@@ -1,5 +1,6 @@
 """The diagnosis of `partitur report`: exact values on written traces, and the planted waits of real programs."""
 
+import itertools
 import json
 import math
 import random
@@ -222,6 +223,23 @@ def test_threads_that_wait_for_a_long_task_are_not_healthy():
         }""")
     assert diagnosis["findings"][0]["title"] == "Too few tasks"
     assert sum(finding["share"] for finding in diagnosis["findings"]) <= 1
+
+
+@pytest.mark.parametrize("seconds, title", [(1e-6, "Too many tasks"), (1, "Too few tasks")])
+def test_the_advice_on_tasks_depends_on_their_size(seconds, title):
+    trace, threads = with_threads(2)
+    team = trace.team(threads)
+    with threads[0].region("main", 0, 30 * seconds), parallel(threads, team, 0, 30 * seconds):
+        for number, thread in itertools.product(range(10), threads):
+            start = 3 * number * seconds
+            with thread.region("!$omp taskwait", start, start + 3 * seconds):
+                task = (team, threads.index(thread), number + 1)
+                thread.event(start, "task_switch", *task)
+                thread.call("!$omp task", start, start + seconds)
+                thread.event(start + seconds, "task_complete", *task)
+                thread.event(start + seconds, "task_switch", team, threads.index(thread), 0)
+    [finding] = diagnose(trace)["findings"]
+    assert (finding["title"], finding["share"]) == (title, pytest.approx(2 / 3, rel=0.01))
 
 
 def test_threads_that_take_turns_in_an_ordered_loop_are_not_healthy():

@@ -39,6 +39,9 @@ static const struct advice by_problem[PROBLEM_COUNT] = {
                                  "Record a complete trace. This one lacks events, so waiting for them looks like "
                                  "transfer.",
                                  "MPI calls that take no time"},
+    [PROBLEM_TINY_TASKS] = {NULL, "Too many tasks",
+                            "Make fewer and larger tasks, for example with a cut-off in the recursion.",
+                            "Tasks that cost nothing to manage"},
     [PROBLEM_ORDERED] = {NULL, "Wait at ordered",
                          "Use schedule(static, 1), move work out of the ordered block, or store the results and "
                          "handle them in order after the loop.",

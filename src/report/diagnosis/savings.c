@@ -112,8 +112,8 @@ static void replay_changed_work(struct survey *survey, struct finding *finding)
 void estimate_savings(struct survey *survey, struct finding *finding)
 {
     /* The replay does not know which task, or which ordered block, a thread waits for. */
-    finding->is_replayed =
-        survey->report->analysis && finding->problem != PROBLEM_IDLE_AMONG_TASKS && finding->problem != PROBLEM_ORDERED;
+    finding->is_replayed = survey->report->analysis && finding->problem != PROBLEM_IDLE_AMONG_TASKS &&
+                           finding->problem != PROBLEM_TINY_TASKS && finding->problem != PROBLEM_ORDERED;
     if (!finding->is_replayed)
         finding->saving = rough_saving(survey, finding);
     else if (finding->problem == PROBLEM_TRANSFER)

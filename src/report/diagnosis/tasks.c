@@ -1,6 +1,9 @@
 /* Threads without a task wait in taskwait, or in a barrier for a thread that does. Delay costs explain neither. */
 #include "report/diagnosis/finding.h"
 
+/* With tasks shorter than this on average, the time between them goes into managing them. */
+static const double tiny_task_seconds = 20e-6;
+
 static bool is_task(const struct survey *survey, uint32_t path)
 {
     return region_at(survey, path)->role == ROLE_TASK || region_at(survey, path)->role == ROLE_TASK_UNTIED;
@@ -32,10 +35,22 @@ static void add_sites(struct survey *survey, struct finding *finding, const char
         }
 }
 
+static bool has_tiny_tasks(struct survey *survey)
+{
+    double seconds = 0, count = 0;
+    for (uint32_t path = 0; path < survey->path_count; path++)
+        if (survey->paths[path].is_in_task_tree) {
+            seconds += sums_of(survey, "comp")->by_path[path];
+            count += is_task(survey, path) ? sums_of(survey, "visits")->by_path[path] : 0;
+        }
+    return seconds < count * tiny_task_seconds;
+}
+
 void find_idleness_among_tasks(struct survey *survey, struct finding **findings)
 {
     bool *is_host = find_hosts(survey, *findings);
-    struct finding *finding = add_finding(findings, PROBLEM_IDLE_AMONG_TASKS);
+    struct finding *finding =
+        add_finding(findings, has_tiny_tasks(survey) ? PROBLEM_TINY_TASKS : PROBLEM_IDLE_AMONG_TASKS);
     add_sites(survey, finding, "omp_taskwait", NULL);
     add_sites(survey, finding, "omp_barrier_wait", is_host);
     add_sites(survey, finding, "omp_ebarrier_wait", is_host);
