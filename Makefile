@@ -3,7 +3,7 @@ PREFIX ?= /usr/local
 PYTHON ?= /usr/bin/python3
 JOBS ?= $(shell nproc)
 
-.PHONY: all demo test lint sanitize fuzz bench install clean
+.PHONY: all demo test lint sanitize fuzz bench gpu-check install clean
 
 all:
 	@cmake -S . -B build --log-level=$(if $(wildcard build/CMakeCache.txt),NOTICE,STATUS) $(CMAKE_FLAGS)
@@ -47,6 +47,10 @@ bench:
 	@scripts/install-packages build bench
 	@$(MAKE) --no-print-directory all >/dev/null
 	@$(PYTHON) bench/run.py $(BENCH)
+
+# For a machine with an NVIDIA GPU and nvcc.
+gpu-check: all
+	@$(PYTHON) tests/gpu/check.py
 
 install: all
 	cmake --install build --prefix "$(PREFIX)"

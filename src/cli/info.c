@@ -117,6 +117,9 @@ static void print_summary(void)
     print_support("MPI support:", "libpartitur_mpi*.so");
     print_support("OpenMP support:", "libpartitur_*omp[.t]*so");
     print_support("Pthread support:", "libpartitur_pthread.so");
+    print_support("CUDA support:", "libpartitur_cuda.so");
+    print_support("OpenCL support:", "libpartitur_opencl.so");
+    print_support("OpenACC support:", "libpartitur_openacc.so");
 }
 
 /* Prints the whole file, or only the section under `heading`. */

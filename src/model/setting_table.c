@@ -51,7 +51,7 @@ static const struct setting_word kokkos_features[] = {
                               {"none", 0}, {"no", 0}, {"false", 0}, {"0", 0}
 // clang-format on
 
-/* The words without a value ask for what is always done, or for what the analysis derives. */
+/* The words without a value have no effect; see docs/gpu.md. */
 static const struct setting_word cuda_features[] = {
     {"runtime", DEVICE_CALLS},
     {"driver", DEVICE_DRIVER_CALLS},
@@ -80,10 +80,23 @@ static const struct setting_word opencl_features[] = {
     {0},
 };
 
+static const struct setting_word openacc_features[] = {
+    {"regions", OPENACC_REGIONS},
+    {"wait", OPENACC_WAIT},
+    {"enqueue", OPENACC_ENQUEUE},
+    {"device_alloc", 0},
+    {"kernel_properties", 0},
+    {"variable_names", 0},
+    ALL_OR_NOTHING(OPENACC_REGIONS | OPENACC_WAIT | OPENACC_ENQUEUE),
+    {0},
+};
+
+static const struct setting_word openmp_target_features[] = {
+    {"kernel", DEVICE_KERNELS}, {"memory", DEVICE_COPIES}, ALL_OR_NOTHING(DEVICE_KERNELS | DEVICE_COPIES), {0}};
+
 /* Of a lacking setting, only those words are listed that ask for nothing, or for no more than its default. */
 static const struct setting_word formats[] = {{"default"}, {"cube4"}, {0}};
 static const struct setting_word clustering_modes[] = {{"subtree"}, {"1"}, {0}};
-static const struct setting_word off_words[] = {{"none"}, {"no"}, {"false"}, {"0"}, {0}};
 static const struct setting_word on_or_off[] = {{"default"}, {"yes"},   {"true"}, {"1"}, {"none"},
                                                 {"no"},      {"false"}, {"0"},    {0}};
 
@@ -155,6 +168,10 @@ const struct setting setting_table[] = {
     {"SCOREP_KOKKOS_ENABLE", SETTING_SET, FIELD(kokkos_features), "no", "What is recorded of Kokkos", kokkos_features},
     {"SCOREP_CUDA_ENABLE", SETTING_SET, FIELD(cuda_features), "yes", "What is recorded of CUDA", cuda_features},
     {"SCOREP_OPENCL_ENABLE", SETTING_SET, FIELD(opencl_features), "yes", "What is recorded of OpenCL", opencl_features},
+    {"SCOREP_OPENACC_ENABLE", SETTING_SET, FIELD(openacc_features), "yes", "What is recorded of OpenACC",
+     openacc_features},
+    {"SCOREP_OPENMP_TARGET_ENABLE", SETTING_SET, FIELD(openmp_target_features), "yes",
+     "Which of OpenMP's target constructs are recorded", openmp_target_features},
 
     {"SCOREP_PAGE_SIZE", SETTING_SIZE, NEEDLESS, "8K", "The unit in which Score-P hands out its memory"},
     {"SCOREP_EXECUTABLE", SETTING_TEXT, NEEDLESS, "", "The program's path, which is always known here"},
@@ -191,8 +208,6 @@ const struct setting setting_table[] = {
     {"SCOREP_LIBWRAP_ENABLE", SETTING_TEXT, LACKING, "", "Library wrappers"},
     {"SCOREP_SHMEM_MEMORY_RECORDING", SETTING_BOOLEAN, LACKING, "false", "Recording of SHMEM's memory"},
     {"SCOREP_HIP_ENABLE", SETTING_SET, LACKING, "yes", "Recording of HIP", on_or_off},
-    {"SCOREP_OPENACC_ENABLE", SETTING_SET, LACKING, "no", "Recording of OpenACC", off_words},
-    {"SCOREP_OPENMP_TARGET_ENABLE", SETTING_SET, LACKING, "yes", "Recording of OpenMP offloading", on_or_off},
     {0},
 };
 // clang-format on

@@ -28,7 +28,7 @@ enum mpi_calls {
 /* The features of SCOREP_KOKKOS_ENABLE. */
 enum kokkos_feature { KOKKOS_REGIONS = 1 << 0, KOKKOS_USER = 1 << 1, KOKKOS_MALLOC = 1 << 2, KOKKOS_MEMCPY = 1 << 3 };
 
-/* The features of SCOREP_CUDA_ENABLE and SCOREP_OPENCL_ENABLE. */
+/* The features of SCOREP_CUDA_ENABLE, SCOREP_OPENCL_ENABLE and SCOREP_OPENMP_TARGET_ENABLE. */
 enum device_feature {
     DEVICE_CALLS = 1 << 0, /* with CUDA, those of the runtime */
     DEVICE_DRIVER_CALLS = 1 << 1,
@@ -72,9 +72,9 @@ struct settings {
     struct counter_settings papi, perf, rusage;
     struct plugin_settings metric_plugins, substrate_plugins;
     bool memory_recording, mpi_memory_recording, posix_io;
-    uint64_t kokkos_features;                /* bits of enum kokkos_feature */
-    uint64_t cuda_features, opencl_features; /* bits of enum device_feature */
-    uint64_t openacc_features;               /* bits of enum openacc_feature */
+    uint64_t kokkos_features;                                        /* bits of enum kokkos_feature */
+    uint64_t cuda_features, opencl_features, openmp_target_features; /* bits of enum device_feature */
+    uint64_t openacc_features;                                       /* bits of enum openacc_feature */
 };
 
 /* Fails on a value that cannot be used, naming the variable and what it accepts. With `warn`, prints a line for each

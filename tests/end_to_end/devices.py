@@ -1,8 +1,13 @@
 """What holds for the streams of every trace."""
 
 from harness import PROGRAMS
+from measuring import visits
 
 SOURCES = PROGRAMS / "devices"
+
+
+def on_device(profile, **location):
+    return {path: count for path, count in visits(profile, **location).items() if path.startswith("KERNELS")}
 
 
 def spans(trace):

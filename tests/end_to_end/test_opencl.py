@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from cubex_reader import Cubex
-from devices import SOURCES, commands, launchers, streams, waits
+from devices import SOURCES, commands, launchers, on_device, streams, waits
 from harness import BUILD, run
 from measuring import TRACING, measure, visits
 from mpi_runs import FOLDER
@@ -31,10 +31,6 @@ def program(compiler="scorep gcc"):
     path = FOLDER / f"opencl-{abs(hash(compiler))}"
     run([*compiler.split(), "-g", SOURCES / "opencl.c", "-lOpenCL", "-o", path])
     return path
-
-
-def on_device(profile, **location):
-    return {path: count for path, count in visits(profile, **location).items() if path.startswith("KERNELS")}
 
 
 @pytest.mark.parametrize("timer", ["tsc", "clock_gettime"])

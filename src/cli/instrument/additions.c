@@ -10,6 +10,7 @@
 #include "base/containers.h"
 #include "base/patterns.h"
 #include "cli/installation.h"
+#include "cli/instrument/nvcc.h"
 #include "symbols/binary.h"
 
 /* Hooks after inlining. Tail calls would falsify call paths, and folding would merge identical functions. With a
@@ -139,8 +140,9 @@ static bool add_openmp_adapter(char ***paths, const struct build_command *comman
                                enum choice openmp, struct error *error)
 {
     static const char *const llvm[] = {"-lomp", "-liomp5", "*libomp.so*", "*libiomp5.so*", NULL};
-    static const char *const gnu[] = {"-lgomp", "*libgomp.so*", NULL};
-    static const char *const either[] = {"-fopenmp", "-fopenmp=*", NULL};
+    static const char *const gnu[] = {"-lgomp", "-fopenacc", "*libgomp.so*", NULL};
+    static const char *const either[] = {"-fopenmp",        "-fopenmp=*",    "-*[=, ]-fopenmp",
+                                         "-*-fopenmp[, ]*", "-fopenmp[, ]*", NULL};
     bool is_wanted = openmp == CHOICE_YES || has_argument(command, either);
     if (openmp == CHOICE_NO || !(is_wanted || has_argument(command, llvm) || has_argument(command, gnu)))
         return true;
@@ -243,6 +245,8 @@ char **instrumented_command(const struct build_command *command, const struct to
     bool is_possible = !command->links || add_needed_libraries(&words, command, toolchain, wanted, error);
     if (toolchain->prefers_few_words)
         pack_words(&words, arrlenu(command->prefix));
+    if (command->is_nvcc)
+        rephrase_for_nvcc(&words, arrlenu(command->prefix));
     for_each (word, command->arguments)
         arrput(words, *word);
     size_t end_of_arguments = arrlenu(words);
@@ -255,6 +259,8 @@ char **instrumented_command(const struct build_command *command, const struct to
         add_link_flags(&words, command);
     if (toolchain->prefers_few_words)
         pack_words(&words, end_of_arguments);
+    if (command->is_nvcc)
+        rephrase_for_nvcc(&words, end_of_arguments);
     arrput(words, NULL);
     if (!is_possible)
         arrfree(words);

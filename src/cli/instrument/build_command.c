@@ -19,9 +19,15 @@ static const char *const options_with_value[] = {
 
 static const char *const options_without_code[] = {"-E", "-M", "-MM", "-fsyntax-only", "--version", "--help*", NULL};
 
+/* Besides -c and -S. */
+static const char *const early_stops_of_nvcc[] = {
+    "-d[cw]",    "-dlink",    "-lib",          "-cuda",         "-ptx",  "-cubin", "-fatbin",
+    "-optix-ir", "--compile", "--device-[cw]", "--device-link", "--lib", "--cuda", "--ptx",
+    "--cubin",   "--fatbin",  "--optix-ir",    "--preprocess",  NULL};
+
 static const char *const source_files[] = {
     "*.[cCifF]",   "*.ii",        "*.cc",           "*.cp",           "*.[cC][pP][pP]", "*.cxx", "*.c++",
-    "*.[fF]9[05]", "*.[fF]0[38]", "*.[fF][oO][rR]", "*.[fF][pP][pP]", "*.[fF][tT][nN]", NULL};
+    "*.[fF]9[05]", "*.[fF]0[38]", "*.[fF][oO][rR]", "*.[fF][pP][pP]", "*.[fF][tT][nN]", "*.cu",  NULL};
 static const char *const header_files[] = {"*.[hH]", "*.hh", "*.hpp", "*.hxx", NULL};
 
 static const char *const probe_files[] = {"conftest", "conftest[.0-9]*", "*/conftest",         "*/conftest[.0-9]*",
@@ -121,6 +127,8 @@ static void classify(struct build_command *command)
             value = command->expanded[++i];
         if (word[0] != '-' || word[1] == '\0')
             note_input(command, &findings, i);
+        else if (MATCHES(word, "-[cSr]") || (command->is_nvcc && matches_any(word, early_stops_of_nvcc)))
+            findings.stops_early = true;
         else if (strncmp(word, "-x", 2) == 0)
             findings.language = word[2] ? word + 2 : value;
         else if (strncmp(word, "-o", 2) == 0)
@@ -129,8 +137,6 @@ static void classify(struct build_command *command)
             findings.has_linker_input = true;
         else if (matches_any(word, options_without_code))
             findings.makes_no_code = true;
-        else if (MATCHES(word, "-[cSr]"))
-            findings.stops_early = true;
         else if (MATCHES(word, "-static", "--static", "-static-pie"))
             command->is_static = true;
         else if (matches_any(word, debug_options) || MATCHES(word, "-g0", "-ggdb0"))
@@ -147,6 +153,7 @@ struct build_command read_build_command(int count, char **words)
     for (; count > 1 && matches_any(strchr(*words, '=') ? *words : base_name(*words), launchers); count--)
         arrput(command.prefix, *words++);
     arrput(command.prefix, *words);
+    command.is_nvcc = MATCHES(base_name(*words), "nvcc");
 
     /* Response files stay as they are unless they hold something harmful: they exist to keep command lines short. */
     int expanded_count = count;

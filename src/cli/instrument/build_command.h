@@ -19,6 +19,7 @@ struct build_command {
     bool compiles;        /* source code that can be instrumented */
     bool links;           /* an executable or shared library */
     bool is_static, has_debug_info;
+    bool is_nvcc;
     bool is_probe; /* a trial by CMake, autoconf or Meson */
 };
 

@@ -6,14 +6,14 @@
 // clang-format off
 /* These ask for what happens anyway, or for what a setting decides at run time. */
 static const char *const options_without_effect[] = {
-    "--cuda", "--nocuda", "--nohip", "--noopenacc", "--kokkos", "--nokokkos", "--nopdt", "--noonline-access",
+    "--cuda", "--nocuda", "--nohip", "--openacc", "--noopenacc", "--kokkos", "--nokokkos", "--nopdt", "--noonline-access",
     "--mutex=*", "--preprocess", "--nopreprocess", "--disable-preprocessing", "--no-as-needed", "--static", "--dynamic",
     "--compiler-plugin-arg=*", "--compiler-arg=*", "--memory", "--memory=*", "--nomemory", "--io=none", "--io=posix",
     "--io=*:posix", "--noio", NULL};
 
 /* A build file that has these still gives a program in which everything else is measured. */
 static const char *const unsupported_options[] = {
-    "--hip", "--openacc", "--mpp=shmem", "--pdt", "--pdt=*", "--online-access",
+    "--hip", "--mpp=shmem", "--pdt", "--pdt=*", "--online-access",
     "--libwrap=*", "--cobi", NULL};
 // clang-format on
 

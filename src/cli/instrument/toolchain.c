@@ -12,6 +12,7 @@
 #include "base/containers.h"
 #include "base/files.h"
 #include "base/patterns.h"
+#include "cli/instrument/nvcc.h"
 
 static const char *const gcc_names[] = {
     "gcc*", "g++*", "gfortran*", "*-linux-*-gcc*", "*-linux-*-g++*", "*-linux-*-gfortran*", "cc", "c++", NULL};
@@ -62,7 +63,7 @@ static enum compiler_family find_compiler_family(const char *compiler)
 
 struct toolchain find_toolchain(const struct build_command *command)
 {
-    struct toolchain toolchain = {arrlast(command->prefix)};
+    struct toolchain toolchain = {command->is_nvcc ? host_compiler_of_nvcc(command) : arrlast(command->prefix)};
     const char *name = base_name(toolchain.compiler);
     char *shown =
         matches_any(name, gcc_names) || matches_any(name, clang_names) ? NULL : ask(toolchain.compiler, "-show");
@@ -74,6 +75,7 @@ struct toolchain find_toolchain(const struct build_command *command)
         toolchain.prefers_few_words =
             arrlen(command->prefix) == 1 && HAS_ARGUMENT(&wrapped, "-lmpich", "*/libmpich.so*", "-I*mpich*");
     }
+    toolchain.prefers_few_words &= !command->is_nvcc;
     toolchain.family = find_compiler_family(toolchain.compiler);
     return toolchain;
 }

@@ -1,0 +1,13 @@
+execute_process(COMMAND gcc -print-file-name=include OUTPUT_VARIABLE headers OUTPUT_STRIP_TRAILING_WHITESPACE)
+if(NOT TARGET partitur_gomp OR NOT EXISTS ${headers}/acc_prof.h)
+    message(STATUS "OpenACC support: no, since GCC's acc_prof.h is missing")
+    return()
+endif()
+# They lie among GCC's own headers, which no other compiler may see.
+file(COPY ${headers}/acc_prof.h ${headers}/openacc.h DESTINATION include FOLLOW_SYMLINK_CHAIN)
+add_adapter(openacc events.c)
+target_sources(partitur_gomp PRIVATE events.c libgomp.c)
+foreach(target partitur_openacc partitur_gomp)
+    target_include_directories(${target} SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/include)
+endforeach()
+message(STATUS "OpenACC support: yes")
