@@ -118,7 +118,8 @@ static void export_target(const struct launch_line *line)
     const struct launch_part *part = line->parts;
     char *path = find_program(part->target_word, line->directory), *real_path = path ? realpath(path, NULL) : NULL;
     unsetenv(TARGET_VARIABLE);
-    if (real_path && (!part->target.is_script || MATCHES(path, "*.py")) && !is_wrapper_program(base_name(part->target_word))) {
+    if (real_path && (!part->target.is_script || MATCHES(path, "*.py")) &&
+        !is_wrapper_program(base_name(part->target_word))) {
         const char *chosen = getenv("SCAN_TARGET");
         char *target = format_text("%s%s", chosen && *chosen ? TARGET_IS_ONLY : "", real_path);
         setenv(TARGET_VARIABLE, target, true);

@@ -39,7 +39,8 @@ static uintptr_t address_in_runtime;
 
 static bool is_runtime_code(const void *code)
 {
-    if (is_instrumented_code((uintptr_t)code))
+    /* In the child of a fork, the lock may be held by a thread that is gone. */
+    if (is_instrumented_code((uintptr_t)code) || measurement_is_over())
         return false;
     struct recorder *own = current_recorder;
     current_recorder = &closed_recorder;
