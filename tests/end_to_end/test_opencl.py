@@ -11,6 +11,7 @@ from devices import SOURCES, commands, launchers, on_device, streams, waits
 from harness import BUILD, run
 from measuring import TRACING, measure, visits
 from mpi_runs import FOLDER
+from plain_runs import calls_of, run_as_it_is
 from trace_reader import Trace
 
 pytestmark = pytest.mark.skipif(
@@ -53,6 +54,12 @@ def test_commands_with_their_launches_and_waits(timer):
         ("COPY DEVICE TO HOST", "clEnqueueReadBuffer")]
     assert waits(trace) == [("clFinish", "OpenCL[0:0]", "quick"), ("clWaitForEvents", "OpenCL[0:1]", "slow"),
                             ("clEnqueueReadBuffer", "OpenCL[0:1]", "COPY DEVICE TO HOST")]
+
+
+def test_partitur_run():
+    profile = run_as_it_is(program("gcc"))[1]
+    assert on_device(profile) == COMMANDS
+    assert calls_of(profile, "clWaitForEvents") == {"main/use_two_queues": 1}
 
 
 def test_features():
@@ -107,3 +114,9 @@ def test_each_rank_has_its_device():
     assert on_device(profile, rank=4) == {"KERNELS/slow": 5, "KERNELS/COPY DEVICE TO HOST": 5}
     assert len(launchers(trace)) == 30
     assert waits(trace) == 15 * [("clEnqueueReadBuffer", "OpenCL[0:0]", "COPY DEVICE TO HOST")]
+
+
+def test_a_slow_kernel_is_named_as_the_cause_of_waiting():
+    report = run(["partitur", "run", "-e", "experiment", "mpirun", "-n", "3", program("mpicc -DUSE_MPI")])
+    assert "The device of rank 1 is late from KERNELS > slow" in report.stdout + report.stderr
+    assert Cubex("experiment/scout.cubex").values("critical_path")["KERNELS/slow"] > 0

@@ -31,7 +31,8 @@ enum code_kind kind_of_module(const char *path)
 {
     const char *name = base_name(path);
     if (MATCHES(name, "libpartitur*", "libmpi.so*", "libmpi_*", "libmpich*", "libmpifort*", "libmpicxx*", "libopen-*",
-                "mca_*", "libmca_*", "libpmi*", "libgomp*", "libomp.so*", "libiomp*"))
+                "mca_*", "libmca_*", "libpmi*", "libgomp*", "libomp.so*", "libiomp*", "libcuda.so*", "libcudart.so*",
+                "libcupti.so*", "libOpenCL.so*"))
         return CODE_OF_RUNTIME;
     bool is_system =
         MATCHES(name, "libc.so*", "libm.so*", "libmvec.so*", "ld-linux*", "linux-vdso*", "libgcc_s.so*",

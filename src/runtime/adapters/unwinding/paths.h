@@ -48,6 +48,9 @@ ALWAYS_INLINE bool runs_program_code(const struct frame *frame)
     const struct region *region = &frame->node->region->region;
     if (region->paradigm == PARADIGM_OPENMP)
         return !(waiting_roles >> region->role & 1);
+    if (region->paradigm == PARADIGM_CUDA || region->paradigm == PARADIGM_OPENCL ||
+        region->paradigm == PARADIGM_OPENACC)
+        return region->role != ROLE_WRAPPER;
     return frame->node->kind == NODE_CONTEXT ||
            (region->paradigm != PARADIGM_MPI && region->paradigm != PARADIGM_PTHREAD &&
             region->paradigm != PARADIGM_NONE);

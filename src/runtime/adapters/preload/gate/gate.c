@@ -16,7 +16,7 @@ struct process {
     char executable[PATH_MAX];
     const char *gate, *sanitizer; /* paths of loaded libraries, or NULL */
     const char *mpi, *openmp_adapter;
-    bool has_runtime, has_late_mpi;
+    bool has_runtime, has_late_mpi, has_opencl;
 };
 
 enum verdict { LEAVE_ALONE, CANDIDATE, APPLICATION };
@@ -26,6 +26,7 @@ static void note_library(struct process *process, const char *path)
     const char *name = file_name_of(path);
     process->has_runtime |= is_same_text(name, "libpartitur.so");
     process->has_late_mpi |= is_same_text(name, "libpartitur_late_mpi.so");
+    process->has_opencl |= after_prefix(name, "libOpenCL.so") != NULL;
     if (is_same_text(name, GATE_LIBRARY))
         process->gate = path;
     if (after_prefix(name, "libasan.so") || after_prefix(name, "libclang_rt.asan"))
@@ -140,6 +141,8 @@ static char *list_libraries(const struct process *process)
     }
     /* LLVM's runtime looks for its adapter by itself, whenever it is loaded. */
     add_library(&list, process, process->openmp_adapter ?: "libpartitur_ompt.so");
+    if (process->has_opencl)
+        add_library(&list, process, "libpartitur_opencl.so");
     /* An interpreter's own locks would outnumber all other events. */
     if (!is_python(process))
         add_library(&list, process, "libpartitur_pthread.so");
