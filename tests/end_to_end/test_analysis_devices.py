@@ -190,6 +190,19 @@ def test_the_finding_names_the_kernel_and_stream_time_is_in_no_share():
     assert "CUDA[0:0] of rank 1: 4 kernels in 16.0 s" in text
 
 
+def test_a_slow_kernel_and_a_slow_start_are_two_causes():
+    job = Job(2)
+    job.ranks[0].host.records.clear()
+    job.ranks[0].host.event(0, "program_begin", job.trace.string("app"), 0)
+    job.ranks[0].host.enter(0, "main")
+    job.ranks[1].launch("cu_kernel", 3, not_before=2)
+    job.ranks[1].synchronise()
+    job.reduce()
+    findings = diagnose(job.finish())["findings"]
+    assert [one["cause"]["call_path"] for one in findings if one["kind"] == "mpi_wait_nxn"] == \
+        [["KERNELS", "cu_kernel"], ["KERNELS", IDLE]]
+
+
 def test_a_kernel_that_one_rank_runs_can_be_shared_with_the_others():
     job = Job(3)
     for _ in range(4):

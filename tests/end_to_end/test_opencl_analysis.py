@@ -17,5 +17,6 @@ def test_a_slow_kernel_is_the_cause_of_other_ranks_waiting():
     # Rank 1 may be first to the first step.
     assert result["critical_path"][kernel] == pytest.approx(seconds, rel=0.5)
     assert result["delay_n2n"][kernel] > seconds / 2
-    causes = [finding["cause"] for finding in diagnose("experiment")["findings"] if finding["kind"] == "mpi_wait_nxn"]
+    # Compiling the kernels can take far longer than running them.
+    causes = [one["cause"] for one in diagnose("experiment", "--focus", "MPI_Allreduce")["findings"] if one["cause"]]
     assert (["KERNELS", "slow"], [[1, 1]]) in [(cause["call_path"], cause["ranks"]) for cause in causes]

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/sorting.h"
+#include "report/diagnosis/devices.h"
 
 /* Two causes with the same site are one if this much of them lies on the same locations, unless one dwarfs the other.
  */
@@ -141,7 +142,8 @@ static bool belong_together(const struct survey *survey, const struct finding *a
 {
     if (a->sites.count == 0 || b->sites.count == 0 || a->sites.all[0].path != b->sites.all[0].path ||
         common_caller(survey, a->cause.path, b->cause.path) == NO_ID ||
-        survey->paths[a->cause.path].is_on_device != survey->paths[b->cause.path].is_on_device)
+        survey->paths[a->cause.path].is_on_device != survey->paths[b->cause.path].is_on_device ||
+        is_gap(survey, a->cause.path) != is_gap(survey, b->cause.path))
         return false;
     if (fmax(a->cause.seconds, b->cause.seconds) > dwarfing * fmin(a->cause.seconds, b->cause.seconds))
         return false;

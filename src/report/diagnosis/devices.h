@@ -1,6 +1,7 @@
 /* What a diagnosis says of devices: their figures, and the findings on them. */
 #pragma once
 
+#include "model/device_names.h"
 #include "report/diagnosis/finding.h"
 
 /* Null for a run without commands on streams. */
@@ -21,10 +22,11 @@ static inline bool is_copy(const struct survey *survey, uint32_t path)
 
 static inline bool is_gap(const struct survey *survey, uint32_t path)
 {
-    return survey->paths[path].is_on_device && region_at(survey, path)->role == ROLE_ARTIFICIAL;
+    return survey->paths[path].is_on_device && strcmp(region_at(survey, path)->name, DEVICE_IDLE_REGION) == 0;
 }
 
 static inline bool is_kernel(const struct survey *survey, uint32_t path)
 {
-    return survey->paths[path].is_on_device && !is_copy(survey, path) && !is_gap(survey, path);
+    return survey->paths[path].is_on_device && !is_copy(survey, path) &&
+           region_at(survey, path)->role != ROLE_ARTIFICIAL;
 }
