@@ -4,6 +4,7 @@
 #include <math.h>
 #include <spawn.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/containers.h"
@@ -66,6 +67,18 @@ static bool parse_checks(struct sources *sources, const char *text, struct error
     return failure(error, "-C %s: expected none, quick or full", text);
 }
 
+/* The page takes the place of what is there, which must not be a measurement or something like /dev/null. */
+static bool may_replace(const char *path, struct error *error)
+{
+    struct stat status;
+    if (lstat(path, &status) != 0)
+        return true;
+    if (!S_ISREG(status.st_mode))
+        return failure(error, "-o %s: that is not a regular file; name a file for the page", path);
+    return !MATCHES(path, "*.cubex", "*.otf2", "*.def", "*.evt") ||
+           failure(error, "-o %s: the page would replace a measurement", path);
+}
+
 static bool take_option(struct square *square, int option, char *value, struct error *error)
 {
     switch (option) {
@@ -83,7 +96,7 @@ static bool take_option(struct square *square, int option, char *value, struct e
         return parse_checks(&square->sources, value, error);
     case 'o':
         square->page_path = value;
-        return true;
+        return may_replace(value, error);
     case OPTION_FOCUS:
         square->report.focus = value;
         return true;

@@ -97,6 +97,24 @@ def test_scalascas_analysis_is_kept_and_the_findings_are_ours():
     assert "delay_lock" not in Cubex("run/trace.cubex").metrics
 
 
+def test_an_analysis_of_another_trace_is_not_reported():
+    run(["square", writable_copy(CASES / "waits-rma-3", "other")])
+    folder = writable_copy(CASES / "waits-mpi-4", "run")
+    os.rename("other/scout.cubex", folder / "scout.cubex")
+    os.utime(folder / "scout.cubex", (0, 0))
+    text = run("square run").stdout
+    assert "on 4 ranks" in text and "Late Sender" in text
+
+
+def test_the_page_replaces_no_measurement_and_no_pipe():
+    folder = experiment("npb-cg-4", "profile.cubex")
+    before = (folder / "profile.cubex").read_bytes()
+    os.mkfifo("pipe")
+    assert "replace a measurement" in run("square -o run/profile.cubex run", status=1).stderr
+    assert "not a regular file" in run("square -o pipe run", status=1).stderr
+    assert (folder / "profile.cubex").read_bytes() == before and Path("pipe").is_fifo()
+
+
 def test_a_page_elsewhere_leaves_the_experiment_alone():
     folder = writable_copy(CASES / "waits-mpi-4", "run")
     before = sorted(folder.rglob("*"))

@@ -141,13 +141,24 @@ static bool is_complete_analysis(struct cube *post_processed)
            profile_find_metric(profile, "critical_path") != NO_ID;
 }
 
+/* One that is older than the trace's anchor may be left over from another run. */
+static bool has_current_analysis(const struct sources *sources, const char *trace_path)
+{
+    char *result = format_text("%s/scout.cubex", sources->directory),
+         *anchor = MATCHES(trace_path, "*.otf2") ? copy_text(trace_path) : format_text("%s/traces.otf2", trace_path);
+    bool is_current = access(anchor, F_OK) != 0 || is_up_to_date(result, anchor);
+    free(result);
+    free(anchor);
+    return is_current;
+}
+
 /* A scout.cubex that is there is never replaced. */
 static bool open_trace(struct sources *sources, const char *trace_path, struct report *report, struct error *error)
 {
     bool has_result = archive_has(sources->directory, "scout.cubex");
     if (has_result && !post_process(sources, sources->directory, "scout.cubex", report, error))
         return false;
-    bool is_complete = has_result && is_complete_analysis(report->cube);
+    bool is_complete = has_result && is_complete_analysis(report->cube) && has_current_analysis(sources, trace_path);
     if (has_result && !is_complete && !sources->scratch && !make_scratch(sources, error))
         return false;
     if (!analyse(sources, trace_path, !is_complete, report, error)) {
