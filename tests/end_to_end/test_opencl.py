@@ -117,6 +117,7 @@ def test_each_rank_has_its_device():
 
 
 def test_a_slow_kernel_is_named_as_the_cause_of_waiting():
-    report = run(["partitur", "run", "-e", "experiment", "mpirun", "-n", "3", program("mpicc -DUSE_MPI")])
-    assert "The device of rank 1 is late from KERNELS > slow" in report.stdout + report.stderr
-    assert Cubex("experiment/scout.cubex").values("critical_path")["KERNELS/slow"] > 0
+    run(["partitur", "run", "-e", "experiment", "mpirun", "-n", "3", program("mpicc -DUSE_MPI")])
+    analysis = Cubex("experiment/scout.cubex")
+    assert analysis.values("delay_n2n")["KERNELS/slow"] > analysis.values("delay_n2n").get("KERNELS/quick", 0)
+    assert analysis.values("critical_path")["KERNELS/slow"] > 0
