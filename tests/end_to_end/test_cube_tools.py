@@ -59,6 +59,14 @@ def test_dump(options, expected):
     assert lines(f"cube_dump -s csv2 {options} a.cubex") == expected
 
 
+def test_structure():
+    text = lines("cube_dump -w a")
+    assert [line.split("  [ ( id=")[0] for line in text if "[ ( id=" in line] == [
+        "main", "  |-solve", "  |  |-solve", "  |    |-MPI_Wait", "  |-io"]
+    assert [line for line in text if "rank=" in line][1:3] == [
+        "  |  |-Thread 0 (id=0, type=thread, rank=0)", "  |-MPI Rank 1 (id=1, type=process, rank=1 )"]
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_values_with_callees_are_the_sums_of_subtrees(seed):
     chance = random.Random(seed)

@@ -66,6 +66,9 @@ static int32_t line_of(const char **attributes, const char *name)
 
 static const char *keep(struct reader *reader, const char *text)
 {
+    size_t length = strlen(text);
+    if (printable_span(text, length) == length)
+        return string_pool_add(&reader->definitions->strings, text);
     char *printable = printable_copy(text);
     const char *kept = string_pool_add(&reader->definitions->strings, printable);
     free(printable);

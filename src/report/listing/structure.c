@@ -28,7 +28,8 @@ static void put_forest(const struct slices *slices, struct forest forest, node_p
     for (size_t i = 0; i < forest.count && !ferror(stream); i++) {
         uint32_t id = order[i], parent = forest_parent(forest, id);
         const char *text = trail_step(&margin, depths[id], "", "");
-        fprintf(stream, "%s%s", text, parent == NO_ID ? "" : "  |-");
+        fputs_unlocked(text, stream);
+        fputs_unlocked(parent == NO_ID ? "" : "  |-", stream);
         put_node(slices, id, text, stream);
         trail_step(&margin, depths[id], "", parent == NO_ID ? "" : last_children[parent] == id ? "  " : "  |");
     }
@@ -68,6 +69,16 @@ static void put_path(const struct slices *slices, uint32_t id, const char *margi
                 parameter->key, parameter->value);
 }
 
+/* Most lines are these, so they do without printf. */
+static void put_ranked(const char *name, uint32_t id, const char *type, uint32_t rank, const char *ending, FILE *stream)
+{
+    char text[NUMBER_SIZE], *end = spell_integer(stpcpy(text, " (id="), id);
+    end = spell_integer(stpcpy(stpcpy(stpcpy(end, ", type="), type), ", rank="), rank);
+    stpcpy(end, ending);
+    fputs_unlocked(name, stream);
+    fputs_unlocked(text, stream);
+}
+
 /* The nodes come first in this numbering, then the processes, then the locations. */
 static void put_system_element(const struct slices *slices, uint32_t id, const char *margin, FILE *stream)
 {
@@ -81,13 +92,12 @@ static void put_system_element(const struct slices *slices, uint32_t id, const c
     id -= (uint32_t)arrlenu(definitions->system_nodes);
     if (id < arrlenu(definitions->processes)) {
         const struct process *process = &definitions->processes[id];
-        fprintf(stream, "%s (id=%u, type=process, rank=%u )\n", process->name, id, process->rank);
+        put_ranked(process->name, id, "process", process->rank, " )\n", stream);
         return;
     }
     id -= (uint32_t)arrlenu(definitions->processes);
     const struct location *location = &definitions->locations[id];
-    fprintf(stream, "%s (id=%u, type=%s, rank=%u)\n", location->name, id, cube_location_word(location->type),
-            location->index_in_process);
+    put_ranked(location->name, id, cube_location_word(location->type), location->index_in_process, ")\n", stream);
 }
 
 static void put_system(const struct slices *slices, FILE *stream)
