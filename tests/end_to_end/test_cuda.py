@@ -98,6 +98,7 @@ def test_partitur_run():
     assert on_device(profile) == {**KERNELS, **TRANSFERS}
     assert [count for path, count in visits(profile).items()
             if path.startswith("main/compute/") and path.endswith("/cudaLaunchKernel")] == [2]
+    assert "pthread_mutex_lock" not in profile.regions
 
 
 @needs_toolkit

@@ -100,8 +100,8 @@ def test_the_end_does_not_wait_for_a_command():
 def test_a_killed_run_keeps_its_streams():
     run([program(), "killed"], -signal.SIGTERM, SCOREP_EXPERIMENT_DIRECTORY="experiment", **TRACING)
     run("partitur recover experiment")
-    assert on_device(Cubex("experiment/profile.cubex")) == COMMANDS
-    assert len(launchers(Trace("experiment"))) == 7
+    assert on_device(Cubex("experiment/profile.cubex")) == {**COMMANDS, "KERNELS/quick": 5}
+    assert len(launchers(Trace("experiment"))) == 8
 
 
 def test_each_rank_has_its_device():

@@ -1,5 +1,6 @@
 /* The calls and activity records of a CUDA program, for the scenario that the argument names. */
 #include <nvtx3/nvToolsExt.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -45,7 +46,10 @@ static void add_kernel(const char *name, uint32_t stream, uint32_t correlation, 
 static uint32_t launch(void)
 {
     RUNTIME(cudaLaunchKernel, v7000, 0);
+    static pthread_mutex_t runtime_lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&runtime_lock);
     uint32_t correlation = DRIVER(cuLaunchKernel, 0);
+    pthread_mutex_unlock(&runtime_lock);
     leave(0);
     leave(0);
     return correlation;

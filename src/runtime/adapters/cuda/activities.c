@@ -143,7 +143,7 @@ void flush_activities_now_and_then(void)
 /* It does not wait for the device, whose kernels may never end. */
 static void flush_at_exit(void)
 {
-    if (measurement_is_over())
+    if (!may_collect_at_exit())
         return;
     cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
     count_dropped_records();

@@ -89,6 +89,7 @@ static _Thread_local struct outer_call {
     struct device_call call;
     struct device_wait wait;
     struct allocation freed;
+    struct recorder *recorder; /* the thread's, while it is set aside */
 } outer_call;
 
 static struct spin_lock lock;
@@ -201,6 +202,11 @@ static void enter_call(struct outer_call *outer, CUpti_CallbackDomain domain, CU
         outer->wait = follow_waiting(&outer->function, data);
     if (effect == FREES || effect == AWAITS_AND_FREES)
         outer->freed = forget_allocation(MEMORY_DEVICE, (void *)word_at(data->functionParams, outer->function.first));
+    /* The runtime is usually linked statically, so that its locks and threads would pass for the program's. */
+    if (is_recorded) {
+        outer->recorder = current_recorder;
+        current_recorder = &closed_recorder;
+    }
 }
 
 static void record_memory(const struct outer_call *outer, const void *parameters)
@@ -224,6 +230,8 @@ static void record_memory(const struct outer_call *outer, const void *parameters
 static void leave_call(struct outer_call *outer, const CUpti_CallbackData *data)
 {
     enum effect effect = outer->function.effect;
+    if (outer->recorder)
+        current_recorder = outer->recorder;
     /* Both libraries say 0 for success. */
     if (effect >= ALLOCATES && process.settings.cuda_features & DEVICE_MEMORY &&
         *(const int *)data->functionReturnValue == 0)

@@ -7,6 +7,7 @@
 #include "runtime/core/measurement.h"
 #include "runtime/core/process.h"
 #include "runtime/core/shelter.h"
+#include "runtime/core/signals.h"
 #include "runtime/core/spin_lock.h"
 
 enum { MOST_STREAMS_IN_CONTEXT = 256, MOST_LANES = 128, SHARED_STREAM = NO_ID };
@@ -194,6 +195,11 @@ void record_commands(struct command *commands, size_t count)
         }
     }
     unlock_process();
+}
+
+bool may_collect_at_exit(void)
+{
+    return !measurement_is_over() && !has_interrupted_code();
 }
 
 struct time_scale read_time_scale(void)

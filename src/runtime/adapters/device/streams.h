@@ -52,6 +52,10 @@ void record_commands(struct command *commands, size_t count) RUNTIME_API(record_
 /* The total is reported at the end. */
 void count_lost_commands(uint64_t count) RUNTIME_API(count_lost_commands);
 
+/* For a handler of exit. False if a signal may have interrupted the driver or the adapter, whose locks are then held.
+ */
+bool may_collect_at_exit(void) RUNTIME_API(may_collect_at_exit);
+
 /* The host's clock beside CLOCK_MONOTONIC. Good for times that are about as old as the run, or younger. */
 struct time_scale {
     struct clock_reading anchor;

@@ -171,6 +171,18 @@ EXPORTED cl_command_queue clCreateCommandQueueWithProperties(cl_context context,
     return queue;
 }
 
+EXPORTED cl_int clReleaseCommandQueue(cl_command_queue command_queue)
+{
+    struct device_call call;
+    begin_call(&call, __func__, OWN_SLOT());
+    struct queue *queue = find_queue(command_queue);
+    cl_int result = NEXT(clReleaseCommandQueue)(command_queue);
+    device_call_end(&call, (struct device_wait){0});
+    if (queue)
+        note_released_queue(queue);
+    return result;
+}
+
 EXPORTED cl_int clGetCommandQueueInfo(cl_command_queue command_queue, cl_command_queue_info param_name,
                                       size_t param_value_size, void *param_value, size_t *param_value_size_ret)
 {

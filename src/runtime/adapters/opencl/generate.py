@@ -6,7 +6,7 @@ from pathlib import Path
 
 LEFT_OUT = {"clCreateCommandQueue", "clCreateCommandQueueWithProperties", "clGetCommandQueueInfo", "clFinish",
             "clWaitForEvents", "clGetExtensionFunctionAddress", "clGetExtensionFunctionAddressForPlatform",
-            "clSetCommandQueueProperty"}
+            "clReleaseCommandQueue", "clSetCommandQueueProperty"}
 
 BOX = "region[0] * region[1] * region[2]"
 

@@ -22,6 +22,7 @@ struct queue {
     cl_command_queue_properties properties;
     struct pending_command *first, *last;
     uint64_t command_count, last_launch;
+    bool is_released; /* and in that list */
 
     /* The rest belongs to the thread that has set this. */
     atomic_bool is_being_collected;
@@ -30,7 +31,7 @@ struct queue {
 };
 
 static struct spin_lock lock;
-static struct queue **queues; /* growable array */
+static struct queue **queues, **released_queues; /* growable arrays */
 static struct id_map queue_ids, device_numbers;
 static struct string_pool kernel_names;
 
@@ -171,10 +172,30 @@ void add_pending_command(struct queue *queue, cl_event event, struct command com
         collect(queue, (struct device_wait){0}, 0, false);
 }
 
+void note_released_queue(struct queue *queue)
+{
+    spin_lock(&lock);
+    if (!queue->is_released)
+        arrput(released_queues, queue);
+    queue->is_released = true;
+    struct queue **released = released_queues;
+    released_queues = NULL;
+    spin_unlock(&lock);
+    for_each (each, released) {
+        collect(*each, (struct device_wait){0}, 0, false);
+        spin_lock(&lock);
+        (*each)->is_released = (*each)->first != NULL;
+        if ((*each)->is_released)
+            arrput(released_queues, *each);
+        spin_unlock(&lock);
+    }
+    arrfree(released);
+}
+
 /* It does not wait: a command may depend on an event that will never come. */
 static void collect_at_exit(void)
 {
-    for (size_t id = 0; !measurement_is_over(); id++) {
+    for (size_t id = 0; may_collect_at_exit(); id++) {
         spin_lock(&lock);
         struct queue *queue = id < arrlenu(queues) ? queues[id] : NULL;
         spin_unlock(&lock);

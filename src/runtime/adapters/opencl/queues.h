@@ -26,3 +26,7 @@ struct device_wait wait_for(struct queue *queue, cl_event event);
 
 /* Records the commands that have run. Those that `wait` covers had done so by that time. */
 void collect_commands(struct queue *queue, struct device_wait wait, uint64_t time);
+
+/* Our events keep a queue and its context alive, and nobody may wait for it again. So each release looks at the queues
+ * that were released with commands pending. */
+void note_released_queue(struct queue *queue);

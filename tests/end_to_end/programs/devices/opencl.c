@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 #ifdef USE_MPI
 #include <mpi.h>
 #endif
@@ -84,6 +85,18 @@ static void launch_many(cl_queue_properties flags, int count)
     clReleaseCommandQueue(queue);
 }
 
+/* The release finds a command that has run, though no call has waited for it. */
+static void poll_and_release(void)
+{
+    cl_command_queue queue = new_queue(0);
+    cl_event event;
+    launch(queue, quick, &event);
+    clFlush(queue);
+    for (cl_int status = CL_QUEUED; status > CL_COMPLETE; usleep(1000))
+        clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
+    clReleaseCommandQueue(queue);
+}
+
 static void leave_a_command_waiting(void)
 {
     cl_event never = clCreateUserEvent(context, NULL);
@@ -118,7 +131,9 @@ int main(int argc, char **argv)
         use_two_queues();
     if (strcmp(work, "unfinished") == 0)
         leave_a_command_waiting();
-    if (strcmp(work, "killed") == 0)
+    if (strcmp(work, "killed") == 0) {
+        poll_and_release();
         raise(SIGTERM);
+    }
     return 0;
 }
