@@ -182,6 +182,8 @@ static bool write_page(struct square *square, struct error *error)
     char *path =
         square->page_path ? copy_text(square->page_path) : format_text("%s/report.html", square->sources.directory);
     arrput(square->sources.written, path);
+    if (!square->page_path && access(square->sources.directory, W_OK) != 0)
+        return failure(error, "cannot write %s: %m; name another place with -o", path);
     return page_write(&square->report, path, error);
 }
 

@@ -115,6 +115,8 @@ const struct metric_row metric_table[] = {
     {4, "pthread_conditional", "Condition", "Condition variable calls", TIME_IN(IN_PTHREAD_CONDITION)},
     {5, "pthread_lock_contention_conditional", "Lock Contention", "Waiting to get a condition's mutex back",
      WAIT_STATE},
+    {4, "pthread_barrier", "Barrier", "Waiting at barriers", OPTIONAL_TIME_IN(IN_PTHREAD_BARRIER)},
+    {4, "pthread_rwlock", "Read-write lock", "Read-write lock calls", OPTIONAL_TIME_IN(IN_PTHREAD_RWLOCK)},
     {2, "openacc_time", "OpenACC", "Time in the OpenACC runtime", OPTIONAL_TIME_IN(IN_OPENACC)},
     {2, "opencl_time", "OpenCL", "Time in OpenCL calls", OPTIONAL_TIME_IN(IN_OPENCL)},
     {2, "cuda_time", "CUDA", "Time in CUDA calls", OPTIONAL_TIME_IN(IN_CUDA)},

@@ -9,11 +9,12 @@
 #define KERNEL_ROLES "function kernel"
 
 /* All execution outside these is computation. */
-#define RUNTIME_CLASSES                                                                                    \
-    (CLASS_BIT(IN_MPI) | CLASS_BIT(IN_OMP_BARRIER) | CLASS_BIT(IN_OMP_CRITICAL) | CLASS_BIT(IN_OMP_LOCK) | \
-     CLASS_BIT(IN_OMP_ORDERED) | CLASS_BIT(IN_OMP_TASKWAIT) | CLASS_BIT(IN_OMP_FLUSH) |                    \
-     CLASS_BIT(IN_PTHREAD_MANAGEMENT) | CLASS_BIT(IN_PTHREAD_MUTEX) | CLASS_BIT(IN_PTHREAD_CONDITION) |    \
-     CLASS_BIT(IN_SHMEM) | CLASS_BIT(IN_OPENACC) | CLASS_BIT(IN_OPENCL) | CLASS_BIT(IN_CUDA) | CLASS_BIT(IN_HIP))
+#define RUNTIME_CLASSES                                                                                           \
+    (CLASS_BIT(IN_MPI) | CLASS_BIT(IN_OMP_BARRIER) | CLASS_BIT(IN_OMP_CRITICAL) | CLASS_BIT(IN_OMP_LOCK) |        \
+     CLASS_BIT(IN_OMP_ORDERED) | CLASS_BIT(IN_OMP_TASKWAIT) | CLASS_BIT(IN_OMP_FLUSH) |                           \
+     CLASS_BIT(IN_PTHREAD_MANAGEMENT) | CLASS_BIT(IN_PTHREAD_MUTEX) | CLASS_BIT(IN_PTHREAD_CONDITION) |           \
+     CLASS_BIT(IN_PTHREAD_BARRIER) | CLASS_BIT(IN_PTHREAD_RWLOCK) | CLASS_BIT(IN_SHMEM) | CLASS_BIT(IN_OPENACC) | \
+     CLASS_BIT(IN_OPENCL) | CLASS_BIT(IN_CUDA) | CLASS_BIT(IN_HIP))
 
 const struct class_rule class_rules[] = {
     {IN_OVERHEAD, .name_pattern = BUFFER_FLUSH_REGION},
@@ -70,6 +71,8 @@ const struct class_rule class_rules[] = {
     {IN_PTHREAD_MANAGEMENT, PARADIGM_PTHREAD, "pthread_", "cancel create detach exit *join*"},
     {IN_PTHREAD_MUTEX, PARADIGM_PTHREAD, "pthread_mutex_", "*"},
     {IN_PTHREAD_CONDITION, PARADIGM_PTHREAD, "pthread_cond_", "*"},
+    {IN_PTHREAD_BARRIER, PARADIGM_PTHREAD, "pthread_barrier_", "wait"},
+    {IN_PTHREAD_RWLOCK, PARADIGM_PTHREAD, "pthread_rwlock_", "*"},
     {IN_SHMEM, PARADIGM_SHMEM, "", "*"},
     {IN_OPENACC, PARADIGM_OPENACC, "", "*"},
     {IN_OPENCL_KERNEL, PARADIGM_OPENCL, .role_words = KERNEL_ROLES},

@@ -253,6 +253,30 @@ def test_threads_that_take_turns_in_an_ordered_loop_are_not_healthy():
     assert finding["title"] == "Wait at ordered"
 
 
+def test_uneven_work_before_a_barrier_of_pthreads_is_found():
+    Path("uneven.c").write_text("""#include <pthread.h>
+#include <unistd.h>
+static pthread_barrier_t barrier;
+void chore(long id) { usleep(id == 2 ? 400000 : 1000); }
+void *worker(void *id) { chore((long)id); pthread_barrier_wait(&barrier); return id; }
+int main(void)
+{
+    pthread_t threads[4];
+    pthread_barrier_init(&barrier, 0, 4);
+    for (long i = 0; i < 4; i++)
+        pthread_create(&threads[i], 0, worker, (void *)i);
+    for (long i = 0; i < 4; i++)
+        pthread_join(threads[i], 0);
+}
+""")
+    run("scorep gcc -pthread uneven.c -o uneven")
+    run("./uneven", SCOREP_ENABLE_TRACING=1, SCOREP_EXPERIMENT_DIRECTORY="experiment")
+    finding = diagnose("experiment")["findings"][0]
+    assert (finding["sites"][0]["call_path"][-1], finding["contributors"][0]["call_path"][-1]) == \
+        ("pthread_barrier_wait", "chore")
+    assert finding["saving"] == pytest.approx(finding["seconds"] / 4)
+
+
 def assert_is_consistent(diagnosis):
     listed = diagnosis["efficiencies"]
     for index, whole in enumerate(listed):

@@ -56,9 +56,10 @@ static const struct advice by_problem[PROBLEM_COUNT] = {
                                  "Use fewer and larger parallel regions, barriers and locks. Check that no two threads "
                                  "share a core.",
                                  "Synchronisation that takes no time"},
-    [PROBLEM_BARRIER_TIME] = {NULL, "Time in barriers",
-                              "Record a trace to tell waiting from overhead, and to find its cause.",
-                              "Barriers that take no time"},
+    [PROBLEM_BARRIER_TIME] =
+        {NULL, "Time in barriers",
+         "Give the threads equal work between barriers, or use fewer. For OpenMP, a trace finds the cause.",
+         "Barriers that take no time"},
     [PROBLEM_LOCK_TIME] = {NULL, "Time in locks", SHORTEN_LOCK, NO_CONTENTION},
     [PROBLEM_IO] = {NULL, "File I/O", "Read and write less often and in larger pieces, or let all ranks take part.",
                     "I/O that takes no time"},

@@ -98,10 +98,15 @@ void find_costly_calls(struct survey *survey, struct finding **findings)
     } else {
         add_calls(&context, PROBLEM_MPI_TIME, METRICS("mpi"),
                   rank_share * seconds_lost_to(*findings, PROBLEM_RANK_IMBALANCE));
-        add_calls(&context, PROBLEM_BARRIER_TIME, METRICS("omp_barrier"),
-                  seconds_lost_to(*findings, PROBLEM_THREAD_IMBALANCE));
-        add_calls(&context, PROBLEM_LOCK_TIME, METRICS("omp_critical", "omp_lock_api", "pthread_lock_api"), 0);
     }
+    /* The analyser finds no waiting at the barriers and read-write locks of Pthreads. */
+    add_calls(&context, PROBLEM_BARRIER_TIME,
+              survey->waits ? METRICS("pthread_barrier") : METRICS("pthread_barrier", "omp_barrier"),
+              seconds_lost_to(*findings, PROBLEM_THREAD_IMBALANCE));
+    add_calls(&context, PROBLEM_LOCK_TIME,
+              survey->waits ? METRICS("pthread_rwlock")
+                            : METRICS("pthread_rwlock", "omp_critical", "omp_lock_api", "pthread_lock_api"),
+              0);
     add_calls(&context, PROBLEM_ORDERED, METRICS("omp_ordered"), 0);
     add_calls(&context, PROBLEM_IO, METRICS("io_time", "mpi_io", "mpi_mgmt_file"), 0);
     /* Only a trace with streams tells these calls' own time from waiting for kernels. */

@@ -56,6 +56,7 @@ static double on_threads(struct survey *survey, const char *metric)
 static struct thread_times measure_threads(struct survey *survey, double after_their_end)
 {
     double idle_in_mpi = total_in_class(survey, "omp_idle_threads", IN_MPI);
+    double at_pthread_barriers = on_threads(survey, "pthread_barrier");
     double held_up = on_threads(survey, "pthread_lock_contention_conditional");
     double asleep = on_threads(survey, "pthread_management") + on_threads(survey, "pthread_conditional") - held_up;
     double in_barriers = on_threads(survey, "omp_barrier");
@@ -65,9 +66,10 @@ static struct thread_times measure_threads(struct survey *survey, double after_t
                                  after_their_end};
     times.in_parallel = times.available - (on_threads(survey, "omp_idle_threads") - idle_in_mpi);
     bool knows_waiting = profile_find_metric(survey->profile, "omp_ibarrier_wait") != NO_ID;
-    times.balanced = times.in_parallel - after_their_end - (knows_waiting ? at_barriers : in_barriers);
-    times.useful = times.in_parallel - after_their_end - on_threads(survey, "omp_time") -
-                   on_threads(survey, "pthread_lock_api") - held_up;
+    times.balanced =
+        times.in_parallel - after_their_end - at_pthread_barriers - (knows_waiting ? at_barriers : in_barriers);
+    times.useful = times.in_parallel - after_their_end - at_pthread_barriers - on_threads(survey, "pthread_rwlock") -
+                   on_threads(survey, "omp_time") - on_threads(survey, "pthread_lock_api") - held_up;
     return times;
 }
 

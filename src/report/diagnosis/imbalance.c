@@ -112,11 +112,12 @@ struct team_load {
     double most, sum, count;
 };
 
-static double lost_within_ranks(const struct survey *survey, const double *row, struct team_load *loads)
+static double lost_within_ranks(const struct survey *survey, const double *row, bool with_leaders,
+                                struct team_load *loads)
 {
     memset(loads, 0, arrlenu(survey->leaders) * sizeof *loads);
     for (size_t id = 0; id < survey->location_count; id++)
-        if (survey->leader_of[id] != NO_ID) {
+        if (survey->leader_of[id] != NO_ID && (with_leaders || survey->leaders[survey->leader_of[id]] != id)) {
             struct team_load *load = &loads[survey->leader_of[id]];
             *load = (struct team_load){fmax(load->most, row[id]), load->sum + row[id], load->count + 1};
         }
@@ -126,18 +127,19 @@ static double lost_within_ranks(const struct survey *survey, const double *row, 
     return lost;
 }
 
-/* Each outermost parallel region's time in barriers is charged to the paths in it that are uneven among threads. */
-static void find_thread_imbalance(struct survey *survey, struct finding **findings)
+/* The time in barriers of each outermost parallel region, or of all Pthreads, is charged to the paths in it that are
+ * uneven among threads. */
+static void find_thread_imbalance(struct survey *survey, bool is_openmp, struct finding **findings)
 {
     uint32_t work = profile_find_metric(survey->profile, "comp"),
-             barrier = profile_find_metric(survey->profile, "omp_barrier");
+             barrier = profile_find_metric(survey->profile, is_openmp ? "omp_barrier" : "pthread_barrier");
     const double *in_barrier = sums_of_metric(survey, barrier)->by_path;
     double *seconds = allocate(survey->path_count, sizeof *seconds);
     struct team_load *loads = allocate(arrlenu(survey->leaders), sizeof *loads);
     struct link *links = NULL;
     for (uint32_t first = 0, end; first < survey->path_count; first = end) {
         end = first + 1;
-        if (!survey->paths[first].is_parallel)
+        if (is_openmp ? !survey->paths[first].is_parallel : strcmp(region_at(survey, first)->name, THREADS_REGION) != 0)
             continue;
         while (end < survey->path_count && survey->paths[end].depth > survey->paths[first].depth)
             end++;
@@ -145,7 +147,7 @@ static void find_thread_imbalance(struct survey *survey, struct finding **findin
         for (uint32_t path = first; path < end; path++) {
             site = in_barrier[path] > in_barrier[site] ? path : site;
             if (survey->paths[path].is_counted && values_has_row(&survey->values, work, path))
-                seconds[path] = fmax(0, lost_within_ranks(survey, row_of(survey, work, path), loads));
+                seconds[path] = fmax(0, lost_within_ranks(survey, row_of(survey, work, path), is_openmp, loads));
         }
         double in_barriers = fmax(0, sum_of(in_barrier + first, end - first));
         scale_to(seconds + first, end - first, fmin(in_barriers, sum_of(seconds + first, end - first)));
@@ -154,7 +156,8 @@ static void find_thread_imbalance(struct survey *survey, struct finding **findin
                 arrput(links, ((struct link){path, {barrier, site, seconds[path]}}));
     }
     uint32_t overload = profile_find_metric(survey->profile, "imbalance_above");
-    add_causes(survey, &(struct evidence){PROBLEM_THREAD_IMBALANCE, overload, seconds, links}, findings);
+    add_causes(survey, &(struct evidence){PROBLEM_THREAD_IMBALANCE, is_openmp ? overload : work, seconds, links},
+               findings);
     arrfree(links);
     free(loads);
     free(seconds);
@@ -166,5 +169,7 @@ void find_imbalance(struct survey *survey, struct finding **findings)
         find_rank_imbalance(survey, findings);
     bool has_delays = profile_find_metric(survey->profile, "delay_ompbarrier") != NO_ID;
     if (has_threads(survey) && (!has_delays || (survey->report->focus && sums_of(survey, "omp_barrier")->total == 0)))
-        find_thread_imbalance(survey, findings);
+        find_thread_imbalance(survey, true, findings);
+    if (sums_of(survey, "pthread_barrier")->total > 0)
+        find_thread_imbalance(survey, false, findings);
 }

@@ -109,8 +109,22 @@ static void replay_changed_work(struct survey *survey, struct finding *finding)
     free(is_changed);
 }
 
+/* The replay does not know who meets at the barriers of Pthreads, so the loss is divided among all who come to one. */
+static bool estimate_at_pthread_barrier(struct survey *survey, struct finding *finding)
+{
+    if (finding->sites.count == 0 || !is_in_class(survey, finding->sites.all[0].path, IN_PTHREAD_BARRIER))
+        return false;
+    size_t count = 0;
+    for (size_t id = 0; id < survey->location_count; id++)
+        count += sums_of(survey, "pthread_barrier")->by_location[id] > 0;
+    finding->saving = fmin(survey->run_time, finding->seconds / fmax(1, (double)count));
+    return true;
+}
+
 void estimate_savings(struct survey *survey, struct finding *finding)
 {
+    if (estimate_at_pthread_barrier(survey, finding))
+        return;
     /* The replay does not know which task, or which ordered block, a thread waits for. */
     finding->is_replayed = survey->report->analysis && finding->problem != PROBLEM_IDLE_AMONG_TASKS &&
                            finding->problem != PROBLEM_TINY_TASKS && finding->problem != PROBLEM_ORDERED;
