@@ -76,14 +76,19 @@ bool is_generated_name(const char *symbol)
                                            "*.resolver",        "_Z*.Frame*.destroy*",
                                            "master.[0-9]*",     "__*_MOD___copy_*",
                                            "__*_MOD___final_*", NULL};
-    return matches_any(symbol, patterns);
+    static const char *const of_nvcc[] = {"_Z*__device_stub__*", "_Z*__sti____cudaRegisterAll*",
+                                          "_Z*__cudaUnregisterBinaryUtil*", "_ZL[0-9]*__nv_*", NULL};
+    return matches_any(symbol, patterns) || (strstr(symbol, "__") && matches_any(symbol, of_nvcc));
 }
 
 bool is_library_function(const struct function *function)
 {
+    /* A range would end with NVTX's function that begins it. */
+    if (*function->file && MATCHES(function->file, "*/nvtx3/*", "*/targets/*-linux/include/*", "/usr/local/cuda*"))
+        return true;
     if (*function->file)
         return MATCHES(function->file, "/usr/include/*", "*/include/c++/*", "*/lib/gcc/*/include/*",
                        "*/lib/clang/*/include/*");
     return MATCHES(function->mangled_name, "_ZS[tabsiod]*", "_ZNS[tabsiod]*", "_ZN[KRO]S[tabsiod]*", "_ZN9__gnu_cxx*",
-                   "_ZNK9__gnu_cxx*");
+                   "_ZNK9__gnu_cxx*", "nvtx[A-Z]*", "_ZN5nvtx3*");
 }

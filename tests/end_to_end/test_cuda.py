@@ -1,13 +1,14 @@
 """The CUDA adapter under a simulated driver, and `scorep nvcc`. No device is needed; see `make gpu-check` for that."""
 
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 
 from cubex_reader import Cubex
-from devices import commands, launchers, on_device, streams, waits
-from harness import BUILD, ROOT, run
+from devices import SOURCES, commands, launchers, on_device, streams, waits
+from harness import BUILD, run
 from measuring import TRACING, build, measure, name_filter, visits, write
 from trace_reader import Trace
 
@@ -97,7 +98,7 @@ def test_partitur_run():
     profile = Cubex("experiment/profile.cubex")
     assert on_device(profile) == {**KERNELS, **TRANSFERS}
     assert [count for path, count in visits(profile).items()
-            if path.startswith("main/compute/") and path.endswith("/cudaLaunchKernel")] == [2]
+            if path.startswith("main/compute/step/") and path.endswith("/cudaLaunchKernel")] == [2]
     assert "pthread_mutex_lock" not in profile.regions
 
 
@@ -114,9 +115,15 @@ def test_without_a_device_the_environment_stays_as_it_is():
     measure()
 
 
+@needs_toolkit
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="nvcc is absent")
 def test_nvcc():
-    run(["scorep", "--cuda", "nvcc", "-O2", "-Xcompiler", "-fopenmp", "-c", ROOT / "tests/gpu/check.cu"])
-    run("scorep nvcc check.o -Xcompiler -fopenmp -o app")
-    assert visits(measure("./app none"))["main"] == 1
+    """Without optimisation, which is nvcc's default, NVTX's functions are not inlined."""
+    run(["scorep", "--cuda", "nvcc", "-Xcompiler", "-fopenmp", "-c", SOURCES / "ranges.cu"])
+    run("scorep-nvcc ranges.o -Xcompiler -fopenmp -o app")
     assert "libpartitur_gomp.so" in run("readelf -d app").stdout
+    run("./app", SCOREP_CUDA_ENABLE="yes", SCOREP_EXPERIMENT_DIRECTORY="experiment")
+    profile = Cubex("experiment/profile.cubex")
+    paths = {path for path in visits(profile) if not re.search("pthread_|/cu(da)?[A-Z]|KERNELS", path)}
+    assert paths == {"main", "main/pushed", "main/pushed/launch()", "main/pushed/launch()/kernel()", "main/scoped",
+                     "main/scoped/launch()", "main/scoped/launch()/kernel()"}
