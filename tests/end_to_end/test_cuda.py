@@ -70,7 +70,8 @@ def test_a_graph_gets_lanes():
 @needs_toolkit
 def test_lost_and_odd_records():
     result = run([PROGRAM, "losses"], **PRELOADED, **TRACING, SCOREP_EXPERIMENT_DIRECTORY="experiment")
-    assert "7 kernels or copies are missing" in result.stderr
+    # Early versions of CUPTI take the incomplete record for the end of the buffer.
+    assert re.search("at least [78] kernels or copies are missing", result.stderr)
     trace = Trace("experiment")
     found = {enter.path: enter for enter, _ in commands(trace)}
     assert found.keys() == {"too_early", "unnamed kernel"} and "Launch" not in found["unnamed kernel"].fields

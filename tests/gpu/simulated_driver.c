@@ -13,7 +13,7 @@ static CUpti_CallbackFunc subscriber;
 static CUpti_TimestampCallbackFunc read_clock;
 static CUpti_BuffersCallbackRequestFunc request_buffer;
 static CUpti_BuffersCallbackCompleteFunc complete_buffer;
-static bool domains[CUPTI_CB_DOMAIN_SIZE], kinds[CUPTI_ACTIVITY_KIND_COUNT];
+static bool domains[CUPTI_CB_DOMAIN_SIZE], kinds[CUPTI_ACTIVITY_KIND_COUNT] = {[CUPTI_ACTIVITY_KIND_INVALID] = true};
 static uint8_t *buffer;
 static size_t capacity, used, dropped_count, depth;
 

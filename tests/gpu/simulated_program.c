@@ -143,6 +143,7 @@ static void lose_records(void)
     add_kernel("running", FIRST, launch(), now(), 0);
     add_kernel("too_early", FIRST, launch(), now() - MILLISECOND, now());
     add_kernel(NULL, SECOND, 0, now(), now() + MICROSECOND);
+    add_record(&(kernel_record){CUPTI_ACTIVITY_KIND_INVALID}, sizeof(kernel_record));
     pass(2 * (uint64_t)MILLISECOND);
 }
 

@@ -118,10 +118,14 @@ static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *bu
     struct command *commands = NULL, command;
     struct activity activity;
     CUpti_Activity *record = NULL;
+    CUptiResult result = CUPTI_SUCCESS;
     while (!measurement_is_over() && valid_size &&
-           cuptiActivityGetNextRecord(buffer, valid_size, &record) == CUPTI_SUCCESS)
+           (result = cuptiActivityGetNextRecord(buffer, valid_size, &record)) == CUPTI_SUCCESS)
         if (read_record(record, &command, &activity) && complete_command(&command, &activity, &scale))
             arrput(commands, command);
+    /* After an incomplete record there is no telling how many follow. */
+    if (result == CUPTI_ERROR_INVALID_KIND)
+        count_lost_commands(1);
     record_commands(commands, arrlenu(commands));
     arrfree(commands);
     free(buffer);

@@ -45,7 +45,8 @@ static void finish(uint64_t now)
     lock_process();
     unlock_process();
     if (lost_count)
-        print_diagnostic("warning: rank %u: %" PRIu64 " kernels or copies are missing from the results: the driver "
+        print_diagnostic("warning: rank %u: at least %" PRIu64
+                         " kernels or copies are missing from the results: the driver "
                          "has dropped them or given no times, or they had not finished when the program ended",
                          process.transport.rank, lost_count);
 }
