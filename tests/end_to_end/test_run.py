@@ -221,3 +221,71 @@ def test_the_command_is_shown_without_the_values_of_other_variables():
     assert facts["Command"] == "mpirun.mpich -genv KEY ... -np 2 env TOKEN=... OMP_NUM_THREADS=1 ./app true=1"
     assert facts["Threads"] == "1 on each of 2 ranks"
     assert not any(b"secret" in path.read_bytes() for path in Path("experiment").rglob("*") if path.is_file())
+
+
+@pytest.mark.parametrize("command", [
+    "sh -c 'OMP_NUM_THREADS=1 TOKEN=secret ./app'",
+    "mpirun.mpich -np 1 bash -c 'cd .; TOKEN=secret ./app'",
+    "sh -c 'mpirun.mpich -genv TOKEN secret -np 1 ./app'",
+    "env TOKEN=secret sh job",
+])
+def test_variables_are_left_out_of_commands_for_a_shell_too(command):
+    build_plainly("mpicc.mpich", write("app.c", RANK))
+    write("job", "./app")
+    assert "..." in run_facts(run_as_it_is(command)[1])["Command"]
+    assert not any(b"secret" in path.read_bytes() for path in Path("experiment").rglob("*") if path.is_file())
+
+
+def test_a_script_needs_no_first_line():
+    build_plainly("gcc", write("app.c", FILTER))
+    script("job", './app "$@"')
+    assert calls_of(run_as_it_is("./job 3", 3)[1], "fwrite") == {"main": 1}
+
+
+def test_a_launchers_name_among_the_arguments_stays_an_argument():
+    assert run_as_it_is("basename mpirun")[0].stdout == "mpirun\n"
+
+
+@pytest.mark.parametrize("launcher", ["", "mpirun.mpich -np 2"])
+def test_a_program_that_starts_itself_again_is_measured(launcher):
+    build_plainly("mpicc.mpich", write("app.c", """
+        #include <mpi.h>
+        #include <stdlib.h>
+        #include <unistd.h>
+        int main(int argc, char **argv) {
+            if (argc == 1)
+                execl(argv[0], argv[0], "again", NULL);
+            MPI_Init(&argc, &argv);
+            MPI_Barrier(MPI_COMM_WORLD);
+            MPI_Finalize();
+            return getenv("LD_PRELOAD") != NULL;
+        }"""))
+    assert calls_of(run_as_it_is(f"{launcher} ./app")[1], "MPI_Barrier") == {"main": 2 if launcher else 1}
+    assert folders() == ["experiment"]
+
+
+def test_thread_sanitizer_finds_the_programs_races_and_no_others():
+    build_plainly("gcc", write("app.c", """
+        #include <pthread.h>
+        #include <unistd.h>
+        static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+        static int count;
+        static void *add(void *unused) {
+            usleep(50000);
+            pthread_mutex_lock(&lock);
+            count++;
+            pthread_mutex_unlock(&lock);
+            return NULL;
+        }
+        int main(int argc, char **argv) {
+            pthread_t threads[2];
+            for (int i = 0; i < 2; i++)
+                pthread_create(&threads[i], NULL, add, NULL);
+            usleep(100000);
+            if (argc > 1)
+                count++;
+            for (int i = 0; i < 2; i++)
+                pthread_join(threads[i], NULL);
+        }"""), "-fsanitize=thread")
+    run("partitur run -s ./app")
+    assert "data race" in run("partitur run -s ./app race", 66).stderr

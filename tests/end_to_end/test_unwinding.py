@@ -289,3 +289,42 @@ def test_a_stack_that_is_too_deep_says_so():
         int main(void) { descend(50000); return 0; }"""))
     ((path, count),) = calls_of(run_as_it_is("-s ./app")[1], "lseek").items()
     assert count == 1 and path.startswith("UNKNOWN CALLERS/descend/descend/")
+
+
+WORK = """
+    #include <setjmp.h>
+    #include <signal.h>
+    #include <stdlib.h>
+    #include <time.h>
+    #include <unistd.h>
+    static void work(void) {
+        for (clock_t end = clock() + CLOCKS_PER_SEC / 10; clock() < end;)
+            for (volatile int i = 0; i < 10000; i++);
+    }"""
+
+
+def test_samples_go_on_after_a_jump_out_of_a_blocked_call():
+    build_plainly("gcc", write("app.c", WORK + """
+        static sigjmp_buf timeout;
+        static void give_up(int number) { siglongjmp(timeout, 1); }
+        int main(void) {
+            int ends[2];
+            signal(SIGALRM, give_up);
+            if (pipe(ends) == 0 && !sigsetjmp(timeout, 1) && ualarm(20000, 0) == 0)
+                return read(ends[0], &(char){0}, 1);
+            work();
+        }"""))
+    assert "main/work" in run_as_it_is("./app")[1].values("time")
+
+
+def test_samples_stay_off_the_programs_signal_stack():
+    build_plainly("gcc", write("app.c", WORK + """
+        int main(void) {
+            static char stack[1 << 16];
+            sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
+            work();
+            for (size_t i = 0; i < sizeof stack; i++)
+                if (stack[i])
+                    return 1;
+        }"""))
+    assert "main/work" in run_as_it_is("./app")[1].values("time")

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/containers.h"
+#include "base/files.h"
 #include "base/patterns.h"
 #include "base/shell_words.h"
 #include "format/filter.h"
@@ -57,18 +58,24 @@ static char *without_private_value(char *const *words, size_t index)
     const char *word = words[index];
     if (index >= 2 && MATCHES(words[index - 2], "-env", "-genv", "--env", "--genv") && !strchr(words[index - 1], '='))
         return copy_text(is_private_variable(words[index - 1]) ? "..." : word);
-    const char *list = after_prefix(word, "--export=") ?: word;
+    const char *list = MATCHES(word, "--export=*", "-*env=*", "-x=*") ? strchr(word, '=') + 1 : word;
     size_t name_length = strcspn(list, "=");
-    bool is_private = *list != '-' && list[name_length] && (is_private_variable(list) || strpbrk(list, ",;"));
+    /* The word may be a whole command for a shell, which is then shown up to its first variable. */
+    const char *option = strstr(list, "-genv ") ?: strstr(list, "-env ");
+    if (option && option < list + name_length)
+        return format_text("%.*s...", (int)(option - word), word);
+    bool is_private = *list != '-' && list[name_length] && (is_private_variable(list) || strpbrk(list, ",; \t\n"));
     return is_private ? format_text("%.*s=...", (int)(list - word) + (int)name_length, word) : copy_text(word);
 }
 
+/* Where the line names only env, a shell or the like, the program is somewhere in their arguments. */
 static bool is_before_program(const struct launch_line *line, size_t index)
 {
-    for_each (part, line->parts)
-        if (index < part->target_index && (index >= part->options_start || part == line->parts))
-            return true;
-    return false;
+    const struct launch_part *part = line->parts;
+    while (part < &arrlast(line->parts) && part[1].options_start <= index)
+        part++;
+    const char *target = line->words[part->target_index];
+    return index < part->target_index || !target || is_wrapper_program(base_name(target));
 }
 
 void export_command(const struct launch_line *line)

@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/containers.h"
 #include "base/files.h"
 #include "base/memory.h"
 #include "base/shell_words.h"
@@ -27,6 +28,22 @@ void job_announce(const char *action, char *const *command)
 {
     fprintf(stderr, SCAN_PREFIX ": %s: ", action);
     print_command(stderr, command);
+}
+
+/* A shell also runs a script that has no #! line. */
+static int spawn_in_shell(pid_t *process, char *const *command, const posix_spawn_file_actions_t *actions,
+                          const posix_spawnattr_t *attributes)
+{
+    char **words = NULL;
+    arrput(words, "/bin/sh");
+    arrput(words, "-c");
+    arrput(words, "exec \"$0\" \"$@\"");
+    for (; *command; command++)
+        arrput(words, *command);
+    arrput(words, NULL);
+    int result = posix_spawn(process, words[0], actions, attributes, words, environ);
+    arrfree(words);
+    return result;
 }
 
 /* With negative descriptors it inherits ours. Returns an errno value. */
@@ -46,6 +63,8 @@ static int spawn(pid_t *process, char *const *command, int output, int errors, c
     }
     signal(SIGCHLD, SIG_DFL); /* Were it ignored, the exit status would be lost. */
     int result = posix_spawnp(process, command[0], &actions, &attributes, command, environ);
+    if (result == ENOEXEC)
+        result = spawn_in_shell(process, command, &actions, &attributes);
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
     return result;

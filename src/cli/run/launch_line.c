@@ -245,9 +245,12 @@ bool launch_line_parse(struct launch_line *line, char **words, enum accepted_pro
     while (words[index] && !is_launcher(words[index]))
         index++;
     /* After the measured program, mpirun is just an argument. */
-    for (size_t before = 0; words[index] && before < index; before++)
-        if (inspect_word(line, words[before]).is_instrumented)
+    for (size_t before = 0; words[index] && before < index; before++) {
+        struct target target = inspect_word(line, words[before]);
+        bool is_parallel = *target.mpi_library || target.uses_openmp;
+        if (target.is_instrumented || (accepted == ANY_PROGRAM && (is_parallel || !words[index + 1])))
             return parse_part(line, &(size_t){0}, error);
+    }
     if (!words[index])
         return parse_part(line, &(size_t){0}, error);
 

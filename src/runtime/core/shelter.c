@@ -31,12 +31,23 @@ void shelter_leave(const struct shelter *shelter)
     errno = shelter->saved_errno;
 }
 
+/* A program's ThreadSanitizer sees our calls of the C library but not our lock, and would fail it for false races. */
+void __tsan_acquire(void *address) __attribute__((weak, visibility("default")));
+void __tsan_release(void *address) __attribute__((weak, visibility("default")));
+
+static void note_holder(struct shelter shelter)
+{
+    if (__tsan_acquire)
+        __tsan_acquire(&process_lock);
+    lock_holder = shelter;
+}
+
 void lock_process(void)
 {
     struct shelter shelter;
     shelter_enter(&shelter);
     spin_lock(&process_lock);
-    lock_holder = shelter;
+    note_holder(shelter);
 }
 
 bool try_to_lock_process(void)
@@ -45,7 +56,7 @@ bool try_to_lock_process(void)
     shelter_enter(&shelter);
     for (int tries = 0; tries < LOCK_TRIES; tries++) {
         if (!atomic_exchange(&process_lock.is_held, true)) {
-            lock_holder = shelter;
+            note_holder(shelter);
             return true;
         }
         nanosleep(&(struct timespec){0, LOCK_PAUSE_NS}, NULL);
@@ -57,6 +68,8 @@ bool try_to_lock_process(void)
 void unlock_process(void)
 {
     struct shelter shelter = lock_holder;
+    if (__tsan_release)
+        __tsan_release(&process_lock);
     spin_unlock(&process_lock);
     shelter_leave(&shelter);
 }

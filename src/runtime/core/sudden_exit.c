@@ -5,6 +5,7 @@
 #include "runtime/core/checkpoint.h"
 #include "runtime/core/interposition.h"
 #include "runtime/core/measurement.h"
+#include "runtime/core/preloading.h"
 
 static void prepare_to_end(const char *how, enum fate fate)
 {
@@ -47,13 +48,13 @@ __attribute__((constructor)) static void wait_for_quick_exit(void)
 INTERPOSE(int, execve, const char *path, char *const argv[], char *const envp[])
 {
     prepare_to_end("exec", MAY_GO_ON);
-    return NEXT(execve)(path, argv, envp);
+    return exec_through_gate(NEXT(execve), path, argv, envp);
 }
 
 INTERPOSE(int, execvpe, const char *file, char *const argv[], char *const envp[])
 {
     prepare_to_end("exec", MAY_GO_ON);
-    return NEXT(execvpe)(file, argv, envp);
+    return exec_through_gate(NEXT(execvpe), file, argv, envp);
 }
 
 /* In the C library, the other forms do not go through the symbols above. */

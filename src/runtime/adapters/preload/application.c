@@ -8,13 +8,15 @@
 #include "base/patterns.h"
 #include "model/launch.h"
 #include "runtime/adapters/libc/redirection.h"
+#include "runtime/adapters/preload/stack_changes.h"
 #include "runtime/adapters/unwinding/naming.h"
 #include "runtime/core/modules.h"
 #include "runtime/core/preloading.h"
 #include "runtime/core/process.h"
 
 static bool is_preloaded, is_candidate;
-static const char *planned_directory;
+static const char *planned_directory, *gate;
+static pid_t owner;
 
 static bool is_needed_by(const struct link_map *module, const char *name)
 {
@@ -75,11 +77,38 @@ void preloading_start(void)
     if (!is_preloaded)
         return;
     const struct link_map *executable = _r_debug.r_map;
-    for (const struct link_map *module = executable; module; module = module->l_next)
+    for (const struct link_map *module = executable; module; module = module->l_next) {
         if (is_own_code(module, executable))
             note_loaded_module((uintptr_t)module->l_ld);
+        if (strcmp(base_name(module->l_name), GATE_LIBRARY) == 0)
+            gate = module->l_name;
+    }
+    owner = getpid();
     leave_out_single_characters();
     redirect_libc_calls();
+    redirect_stack_changes();
+}
+
+/* Without malloc, since a signal handler may call exec. */
+int exec_through_gate(int (*exec)(const char *, char *const *, char *const *), const char *program,
+                      char *const *arguments, char *const *environment)
+{
+    static const char prefix[] = "LD_PRELOAD=";
+    const char *others = "";
+    size_t count = 0;
+    for (; environment && environment[count]; count++)
+        others = after_prefix(environment[count], prefix) ?: others;
+    if (!gate || owner != getpid() || process.is_mpi_rank || strstr(others, GATE_LIBRARY))
+        return exec(program, arguments, environment);
+
+    char list[sizeof prefix + strlen(others) + sizeof ":" + strlen(gate)], *extended[count + 2], **next = extended;
+    stpcpy(stpcpy(stpcpy(stpcpy(list, prefix), others), *others ? ":" : ""), gate);
+    for (size_t i = 0; i < count; i++)
+        if (!after_prefix(environment[i], prefix))
+            *next++ = environment[i];
+    *next++ = list;
+    *next = NULL;
+    return exec(program, arguments, extended);
 }
 
 bool is_bystander(void)

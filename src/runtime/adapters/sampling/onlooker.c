@@ -121,6 +121,8 @@ static void *look_on(void *unused)
         pause = usual_cost * PAUSE_PER_LOOK > pause ? usual_cost * PAUSE_PER_LOOK : pause;
         used = name_all_sites() ? read_nanoseconds(CLOCK_THREAD_CPUTIME_ID) : used + cost;
     }
+    if (atomic_exchange(&is_running, false))
+        pthread_detach(pthread_self());
     return unused;
 }
 

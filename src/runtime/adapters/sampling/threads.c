@@ -71,15 +71,24 @@ static void handle_signal(int number, siginfo_t *information, void *context)
     errno = saved_errno;
 }
 
+static bool set_handler(unsigned long stack_flag)
+{
+    struct kernel_action action = {handle_signal, (library_action.flags & ~SA_ONSTACK) | stack_flag | SA_RESTART,
+                                   library_action.restorer, UINT64_MAX};
+    return syscall(SYS_rt_sigaction, SAMPLE_SIGNAL, &action, NULL, sizeof action.mask) == 0;
+}
+
 /* The C library installs its handler when the first thread is created, and never again. */
 static bool install_handler(void)
 {
-    if (syscall(SYS_rt_sigaction, SAMPLE_SIGNAL, NULL, &library_action, sizeof library_action.mask) != 0 ||
-        !(library_action.flags & SA_SIGINFO))
-        return false;
-    struct kernel_action action = {handle_signal, library_action.flags | SA_ONSTACK | SA_RESTART,
-                                   library_action.restorer, UINT64_MAX};
-    return syscall(SYS_rt_sigaction, SAMPLE_SIGNAL, &action, NULL, sizeof action.mask) == 0;
+    return syscall(SYS_rt_sigaction, SAMPLE_SIGNAL, NULL, &library_action, sizeof library_action.mask) == 0 &&
+           library_action.flags & SA_SIGINFO && set_handler(SA_ONSTACK);
+}
+
+void keep_samples_off_signal_stacks(void)
+{
+    if (owner == getpid())
+        set_handler(0);
 }
 
 static int start_timer(void)

@@ -27,5 +27,9 @@ extern struct spin_lock sampled_threads_lock;
 /* Doing it again does no harm. */
 void sample_this_thread(void);
 
+/* For a program with a signal stack of its own. That may be too small for a sample, or be given back while it is still
+ * registered, since the program expects no signal then. */
+void keep_samples_off_signal_stacks(void);
+
 /* With a period of 0, threads only have their stacks noted. */
 void sampling_start(uint64_t period_in_nanoseconds);

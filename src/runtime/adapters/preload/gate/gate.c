@@ -177,6 +177,13 @@ static void start_again(const struct process *process, enum verdict verdict)
     direct_system_call(SYS_execve, (long)path_to_start(process), process->arguments, (long)environment);
 }
 
+/* ThreadSanitizer cannot see how the runtime's threads hand over data, and would fail the program for false races. */
+EXPORTED const char *__tsan_default_suppressions(void);
+const char *__tsan_default_suppressions(void)
+{
+    return "called_from_lib:libpartitur.so\n";
+}
+
 __attribute__((constructor)) static void pass_gate(int count, char **arguments, char **environment)
 {
     static struct process process;
