@@ -176,6 +176,21 @@ def test_an_imbalance_that_shows_only_in_finalize_is_found():
     assert finding["saving"] == pytest.approx(3)
 
 
+def test_an_imbalance_that_is_only_partly_waiting_is_counted_once():
+    trace = WrittenTrace(2)
+    for rank in trace.ranks:
+        with rank.region("main", 0, 10):
+            if rank.rank == 0:
+                rank.call("search", 0, 2)
+                rank.call("MPI_Test", 2, 8)
+                rank.collective("MPI_Barrier", 8, 10)
+            else:
+                rank.call("search", 0, 10)
+                rank.collective("MPI_Barrier", 10, 10)
+    assert {finding["kind"]: finding["seconds"] for finding in diagnose(trace)["findings"]} == \
+        pytest.approx({"imbalance": 6, "mpi_barrier_wait": 2})
+
+
 def test_focus_restricts_everything():
     trace, _ = simulate([{"first": [9, 1]}, {"second": [1, 3]}])
     diagnosis = diagnose(trace, "--focus", "second")

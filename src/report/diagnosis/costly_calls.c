@@ -80,6 +80,18 @@ static bool lacks_events(const struct survey *survey)
     return ends_early;
 }
 
+/* What ranks spend in MPI beyond the one that spends least there, other than by waiting. */
+static double uneven_mpi_time(struct survey *survey)
+{
+    const double *mpi = sums_of(survey, "mpi")->by_location;
+    double sum = 0, least = INFINITY;
+    for_each (leader, survey->leaders) {
+        sum += mpi[*leader];
+        least = fmin(least, mpi[*leader]);
+    }
+    return fmax(0, sum - least * (double)arrlenu(survey->leaders) - sum_of_mpi_waiting(survey, NO_ID));
+}
+
 void find_costly_calls(struct survey *survey, struct finding **findings)
 {
     struct context context = {survey, findings, allocate(survey->path_count, sizeof *context.waiting)};
@@ -91,13 +103,14 @@ void find_costly_calls(struct survey *survey, struct finding **findings)
     if (survey->waits && profile_find_metric(survey->profile, "delay") == NO_ID)
         add_unexplained_waiting(&context);
     double rank_share = (double)arrlenu(survey->leaders) / (double)(survey->location_count - survey->stream_count);
+    double imbalance = rank_share * seconds_lost_to(*findings, PROBLEM_RANK_IMBALANCE);
     if (survey->waits) {
-        add_calls(&context, lacks_events(survey) ? PROBLEM_UNMATCHED_CALLS : PROBLEM_TRANSFER, METRICS("mpi"), 0);
+        add_calls(&context, lacks_events(survey) ? PROBLEM_UNMATCHED_CALLS : PROBLEM_TRANSFER, METRICS("mpi"),
+                  fmin(imbalance, uneven_mpi_time(survey)));
         add_calls(&context, PROBLEM_THREAD_OVERHEAD,
                   METRICS("omp_management", "omp_barrier", "omp_critical", "omp_lock_api", "pthread_lock_api"), 0);
     } else {
-        add_calls(&context, PROBLEM_MPI_TIME, METRICS("mpi"),
-                  rank_share * seconds_lost_to(*findings, PROBLEM_RANK_IMBALANCE));
+        add_calls(&context, PROBLEM_MPI_TIME, METRICS("mpi"), imbalance);
     }
     /* The analyser finds no waiting at the barriers and read-write locks of Pthreads. */
     add_calls(&context, PROBLEM_BARRIER_TIME,

@@ -83,9 +83,10 @@ static void find_rank_imbalance(struct survey *survey, struct finding **findings
 {
     double excess;
     size_t busiest = find_busiest(survey, &excess);
-    double lost = survey->total_time * excess / survey->run_time;
-    if (!(excess * (double)arrlenu(survey->leaders) > 2 * sum_of_mpi_waiting(survey, NO_ID)))
+    double with_own_findings = sum_of_mpi_waiting(survey, NO_ID) / (double)arrlenu(survey->leaders);
+    if (!(excess > 2 * with_own_findings))
         return;
+    double lost = survey->total_time * (excess - with_own_findings) / survey->run_time;
     uint32_t work = profile_find_metric(survey->profile, "comp");
     double *seconds = allocate(survey->path_count, sizeof *seconds);
     for (uint32_t path = 0; path < survey->path_count; path++)
