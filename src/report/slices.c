@@ -137,7 +137,7 @@ static double combine(enum value_type type, double a, double b)
 
 static void combine_rows(const struct slices *slices, uint32_t metric, double factor, const double *other, double *row)
 {
-    enum value_type type = slices->profile->metrics[metric].type;
+    enum value_type type = slices->sums_extremes ? VALUE_DOUBLE : slices->profile->metrics[metric].type;
     for (size_t i = 0; i < slices->values.location_count; i++)
         row[i] = combine(type, row[i], factor * other[i]);
 }

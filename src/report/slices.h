@@ -13,6 +13,7 @@ struct slice {
 
 struct slices {
     struct values values;
+    bool sums_extremes; /* in rows with callees; to be set before the first is read */
     const struct profile *profile;
     uint32_t *subtree_ends, *depths; /* by path */
     bool *is_in_tasks;               /* by path */

@@ -106,6 +106,16 @@ static bool read_packed_table(struct stored_metric *stored, uint64_t row_count)
     return true;
 }
 
+/* For a metric without values, CubeLib's tools write an index that ends before its count, and an empty table. */
+static bool is_left_empty(struct mapped_file index, struct mapped_file data)
+{
+    static const char empty_table[] = COMPRESSED_DATA_MARK "\0\0\0\0\0\0\0";
+    bool lists_no_rows = index.size == 0 || (index.size == sizeof(struct index_header) &&
+                                             index.bytes[offsetof(struct index_header, format)] == INDEX_SPARSE);
+    return lists_no_rows && (data.size <= strlen(COMPRESSED_DATA_MARK) ||
+                             (data.size == sizeof empty_table && memcmp(data.bytes, empty_table, data.size) == 0));
+}
+
 static struct mapped_file find_member(struct cube *cube, struct metric_storage storage, const char *suffix)
 {
     char name[32];
@@ -124,7 +134,7 @@ static bool locate_values(struct cube *cube, struct metric *metric, struct metri
     metric->type = storage.encoding.type;
     metric->is_opaque |= storage.encoding.stride == 0;
     metric->is_empty = true;
-    if (metric->is_opaque || (index.size == 0 && stored->rows.size <= strlen(COMPRESSED_DATA_MARK)))
+    if (metric->is_opaque || is_left_empty(index, stored->rows))
         return true;
 
     uint32_t **order = &cube->row_orders[metric->includes_callees];

@@ -20,32 +20,17 @@ struct calculation {
     } * terms; /* growable array: those of one row */
 };
 
-static bool has_all_paths(const struct operand *operand)
-{
-    for_each (path, operand->paths)
-        if (*path == NO_ID)
-            return false;
-    return true;
-}
-
 static void choose_storage(struct calculation *calculation, uint32_t id)
 {
     struct metric *metric = &calculation->result.metrics[id];
-    size_t provider_count = 0;
-    bool share_paths = true;
     for_each (operand, calculation->operands) {
         if (operand->metrics[id] == NO_ID)
             continue;
         const struct metric *provided = &operand->profile->metrics[operand->metrics[id]];
-        provider_count++;
-        share_paths &= has_all_paths(operand);
         metric->includes_callees &= provided->includes_callees;
         if (is_integral(metric->type) && provided->type != metric->type)
             metric->type = is_integral(provided->type) ? VALUE_INT64 : VALUE_DOUBLE;
     }
-    /* A caller from one input would not contain its callees from another. */
-    if (calculation->operation == OPERATION_MERGE && provider_count > 1 && !share_paths)
-        metric->includes_callees = false;
     if (is_integral(metric->type) && calculation->operation == OPERATION_DIFFERENCE)
         metric->type = VALUE_INT64;
     if (is_integral(metric->type) && calculation->operation == OPERATION_MEAN)

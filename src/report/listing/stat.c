@@ -21,6 +21,7 @@ struct sheet {
 
 static struct sheet open_sheet(struct slices *slices, const struct stat_listing *listing, FILE *stream)
 {
+    slices->sums_extremes = true; /* as Cube does, over callees and over locations */
     return (struct sheet){slices, listing, stream, .row = allocate(slices->values.location_count, sizeof(double))};
 }
 
@@ -86,7 +87,6 @@ static int longest_name(const struct sheet *sheet, size_t tag_length)
     return (int)longest;
 }
 
-/* Extremes too are summed over the locations. */
 static void put_sums(struct sheet *sheet, uint32_t path, bool with_callees)
 {
     for_each (id, sheet->listing->metrics) {
