@@ -9,6 +9,9 @@ struct destination {
     struct output_file file; /* unused for standard output, a pipe or a device */
 };
 
+/* A page takes the place of what is there, which must not be a measurement or something like /dev/null. */
+bool check_page_path(const char *path, struct error *error);
+
 /* `path` may be NULL or "-". Refuses to replace a profile or a part of a trace. */
 bool destination_open(struct destination *destination, const char *path, struct error *error);
 

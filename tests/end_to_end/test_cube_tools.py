@@ -1,11 +1,13 @@
 """The cube_* commands: exact values on made-up profiles, and Cube's own texts where its tools are on PATH."""
 
 import csv
+import io
 import json
 import os
 import random
 import re
 import shutil
+import tarfile
 from pathlib import Path
 
 import pytest
@@ -39,6 +41,23 @@ def test_stat():
         "time,LEAF(io),2,0.25,0.125000,0.0312500,0.00000,,0.125000,,0.250000"
     assert lines("cube_stat -t 2 a.cubex")[1:] == ['"solve",11,60.0000,60.5000', '"main",2,3.00000,63.7500']
     assert lines("cube_stat -p a.cubex")[2] == "  EXCL(main)     3.000000"
+
+
+def test_stat_sums_extremes_as_cube_does():
+    assert lines("cube_stat -m min_time a")[1:4] == ["INCL(main),39.75", "EXCL(main),17.0000", "solve,22.5000"]
+
+
+@pytest.mark.parametrize("data, is_valid", [(b"ZCUBEX.DATA" + bytes(8), True), (b"CUBEX.DATA" + bytes(8), False)])
+def test_an_index_without_a_count_stands_for_no_values(data, is_valid):
+    members = Cubex("b.cubex").members
+    members.update({"1.index": members["1.index"][:18], "1.data": data})
+    with tarfile.open("c.cubex", "w") as archive:
+        for name, content in members.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(content)
+            archive.addfile(member, io.BytesIO(content))
+    result = run("cube_stat -m visits,bytes c", status=0 if is_valid else 1)
+    assert "INCL(main),14,0.0" in result.stdout if is_valid else "damaged" in result.stderr
 
 
 def test_calltree():
@@ -117,6 +136,25 @@ def test_merge_takes_the_last_value():
     assert (result.values("time"), result.values("bytes")) == (Cubex("a.cubex").values("time"), {"new": 6})
 
 
+@needs_shared
+def test_merge_counts_a_folded_callee_once():
+    shutil.copy(SHARED / "public/cubex/pycubexr-kripke/profile.cubex", "whole.cubex")
+    run("cube_cut -p LTimes whole")
+    run("cube_merge whole cut")
+    assert lines("cube_calltree -m time merge") == lines("cube_calltree -m time whole")
+
+
+@pytest.mark.parametrize("command", ["cube_dump -m time", "partitur export -f csv", "partitur diff b.cubex",
+                                     "partitur model"])
+def test_no_output_replaces_a_profile(command):
+    before = Path("a.cubex").read_bytes()
+    Path("link").symlink_to("a.cubex")
+    Path("renamed").write_bytes(before)
+    for name in "a.cubex", "link", "renamed":
+        assert "part of a measurement" in run(f"{command} -o {name} {name}", status=1).stderr
+        assert Path(name).read_bytes() == before
+
+
 def test_cut():
     run("cube_cut -r solve -p MPI_Wait a")
     assert Cubex("cut.cubex").values("time") == {"": 12, "solve": 48.5}
@@ -170,6 +208,9 @@ def test_cube_gives_the_same(profile):
     if "time" not in metrics:
         return
     callee = lines(["cube_calltree", profile])[1].split("+ ", 1)[1]
+    run([theirs / "cube_cut", "-p", callee, profile])
+    command = f"cube_stat -m {','.join(name for name in metrics if name.endswith('time'))} cut.cubex"
+    assert words(ours, command) == pytest.approx(words(theirs, command), 2e-5, 1e-9)
     results = []
     for tools in ours, theirs:
         run([tools / "cube_cut", "-p", callee, profile])

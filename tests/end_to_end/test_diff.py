@@ -233,3 +233,17 @@ def test_a_deep_tree(browser):
     browser.open("diff.html")
     browser.click(".changes .regression")
     assert browser.texts(".row[aria-selected=true] .pair span")[-1] == "+50.0%"
+
+
+def test_the_page_replaces_no_pipe(in_empty_folder):
+    write_run("a", PROGRAM)
+    os.mkfifo("pipe")
+    assert "not a regular file" in run("partitur diff -o pipe a.cubex a.cubex", status=1).stderr
+    assert Path("pipe").is_fifo()
+
+
+@pytest.mark.parametrize("value", ["nan", "inf"])
+def test_a_time_that_is_no_number_is_no_improvement(in_empty_folder, value):
+    write_run("a", PROGRAM)
+    write_run("b", {**PROGRAM, "main/step/force": float(value)})
+    assert "b.cubex: the metric 'time' has values" in run("partitur diff a.cubex b.cubex", status=1).stderr

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "cli/destination.h"
 #include "cli/report/sources.h"
 #include "model/run_notes.h"
 #include "report/recovery.h"
@@ -16,7 +17,7 @@ static bool take_shared_option(struct study_request *request, int option, const 
         return true;
     case 'o':
         request->page_path = value;
-        return true;
+        return check_page_path(value, error);
     case OPTION_FOCUS:
         study->focus = value;
         return true;

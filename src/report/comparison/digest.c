@@ -126,13 +126,17 @@ bool digest_make(struct digest *digest, struct report *report, const char *metri
     digest->drops_functions = profile_find_attribute(profile, DROPPED_ATTRIBUTE) != NULL;
     digest->peaks = allocate(survey.path_count, sizeof *digest->peaks);
     add_paths(digest, &survey);
+    bool is_finite = true;
     for (uint32_t id = 0; id < arrlenu(profile->metrics); id++) {
         const char *name = profile->metrics[id].unique_name;
         bool is_chosen = strcmp(name, metric) == 0;
+        survey.has_met_non_finite = false;
         if (adds_up(&profile->metrics[id]) && (with_all_metrics || is_chosen || strcmp(name, "time") == 0))
             add_series(digest, &survey, id, is_chosen);
+        is_finite &= !(is_chosen && survey.has_met_non_finite);
     }
-    bool succeeded = values_succeeded(&survey.values, error);
+    bool succeeded = values_succeeded(&survey.values, error) &&
+                     (is_finite || failure(error, "the metric '%s' has values that are not finite numbers", metric));
     survey_free(&survey);
     return succeeded && (digest->threads > 0 || failure(error, "the run has no threads"));
 }

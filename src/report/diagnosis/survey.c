@@ -148,8 +148,10 @@ const double *row_of(struct survey *survey, uint32_t metric, uint32_t path)
 {
     values_get_row(&survey->values, metric, path, survey->row);
     for (size_t id = 0; id < survey->location_count; id++)
-        if (unlikely(!isfinite(survey->row[id])))
+        if (unlikely(!isfinite(survey->row[id]))) {
             survey->row[id] = 0;
+            survey->has_met_non_finite = true;
+        }
     return survey->row;
 }
 

@@ -35,6 +35,7 @@ struct survey {
     uint32_t *waits;   /* growable array: the metrics of wait states, which only the analysis of a trace has */
     struct sums *sums; /* by metric, and one of zeros; filled in on demand */
     double *row;
+    bool has_met_non_finite; /* `row_of` has replaced such a value by 0 */
     double total_time, run_time;
     double saving_of_ideal_network; /* NAN until it has been replayed */
 };
