@@ -23,6 +23,16 @@ void sort_numbers(uint64_t *numbers, size_t count)
     sort_items(numbers, count, sizeof *numbers, compare_numbers);
 }
 
+static int compare_reals(const void *left, const void *right)
+{
+    return COMPARE(*(const double *)left, *(const double *)right);
+}
+
+void sort_reals(double *reals, size_t count)
+{
+    qsort(reals, count, sizeof *reals, compare_reals);
+}
+
 static uint32_t key_at(const void *items, size_t index, size_t size)
 {
     uint32_t key;

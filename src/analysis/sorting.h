@@ -23,6 +23,7 @@
 /* Like qsort, but takes one pass over what is sorted. */
 void sort_items(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
 void sort_numbers(uint64_t *numbers, size_t count);
+void sort_reals(double *reals, size_t count);
 
 /* A stable sort, in linear time, of structs whose first field is a uint32_t below `key_limit`. */
 void sort_by_first_field(void *items, size_t count, size_t size, size_t key_limit);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/text_list.h"
 #include "transport/reduction.h"
 
 enum { PRINTED_OMISSIONS = 30 };
@@ -120,10 +121,6 @@ void print_summary(const struct summary *summary, const struct analysis *analysi
 
 void summary_free(struct summary *summary)
 {
-    for_each (line, summary->omissions)
-        free(*line);
-    for_each (text, summary->texts)
-        free(*text);
-    arrfree(summary->omissions);
-    arrfree(summary->texts);
+    free_texts(summary->omissions);
+    free_texts(summary->texts);
 }

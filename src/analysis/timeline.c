@@ -4,6 +4,7 @@
 
 #include "analysis/details.h"
 #include "analysis/sorting.h"
+#include "base/text_list.h"
 
 void set_slice_ticks(struct timeline *timeline, struct slice *slice, uint64_t ticks)
 {
@@ -78,8 +79,6 @@ void timeline_free(struct timeline *timeline)
         arrfree(*row);
     for_each (row, timeline->counter_rows)
         arrfree(row->values);
-    for_each (note, timeline->notes)
-        free(*note);
     call_tree_free(&timeline->tree);
     operations_free(&timeline->operations);
     arrfree(timeline->paths);
@@ -91,6 +90,6 @@ void timeline_free(struct timeline *timeline)
     arrfree(timeline->meetings);
     arrfree(timeline->rows);
     arrfree(timeline->counter_rows);
-    arrfree(timeline->notes);
+    free_texts(timeline->notes);
     details_free(timeline->details);
 }

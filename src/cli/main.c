@@ -13,47 +13,26 @@ static const struct command {
     int (*run)(int argc, char **argv);
 } commands[] = {
     {"run", "", "measure any program as it is, and say where it waits and why", run_command},
-
     {"instrument", "scorep", "prefix for compile and link commands", instrument_command},
-
     {"wrapper", "scorep-wrapper", "make compilers such as scorep-mpicc, for CMake and autoconf", wrapper_command},
-
     {"config", "scorep-config", "print the flags that instrument a program", config_command},
-
-    {"scalasca", "scalasca", "instrument, run or report, as its first option says", scalasca_command},
-
+    {"scalasca", "scalasca", "instrument, scan or report, as its first option says", scalasca_command},
     {"info", "scorep-info", "list the settings, and what this installation supports", info_command},
-
     {"scan", "scan", "launch an instrumented program and measure it exactly", scan_command},
-
     {"score", "scorep-score", "estimate the size of a trace, and try or write filters", score_command},
-
     {"analyze", "scout", "find the wait states in a trace, and their causes", analyze_command},
-
-    {"report", "square", "post-process an experiment and print its largest wait states", report_command},
-
+    {"report", "square", "say where the time went and what to fix, and write report.html", report_command},
     {"diff", "", "say what became slower or faster between two runs", diff_command},
-
     {"model", "", "say what will not scale, from runs at several sizes", model_command},
-
     {"recover", "", "make the results of a run that crashed or was killed", recover_command},
-
     {"top", "", "show where a running job spends its time", top_command},
-
     {"export", "", "write a profile or trace for Perfetto, flame graphs, spreadsheets or scripts", export_data_command},
-
     {"stat", "cube_stat", "list a routine's callees, their distribution, or the top regions", cube_stat_command},
-
     {"dump", "cube_dump", "print a profile's values or its structure", cube_dump_command},
-
     {"calltree", "cube_calltree", "print a profile's call tree", cube_calltree_command},
-
     {"subtract", "cube_diff", "write the difference of two profiles", cube_diff_command},
-
     {"merge", "cube_merge", "write one profile with the metrics of several", cube_merge_command},
-
     {"mean", "cube_mean", "write the mean of several profiles", cube_mean_command},
-
     {"cut", "cube_cut", "write a profile with a new root or pruned call paths", cube_cut_command},
 };
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/compiler.h"
+#include "base/text.h"
 
 struct span {
     const char *start, *end;
@@ -16,7 +17,7 @@ static inline bool span_is(struct span span, const char *text)
 
 static inline bool is_identifier_character(char c)
 {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' || c & 0x80;
+    return is_in_word(c) || c & 0x80;
 }
 
 /* The first of the characters in `set` outside any brackets that open within the span, or its end. */

@@ -4,8 +4,7 @@
 
 #include "base/containers.h"
 #include "base/printable.h"
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#include "base/text.h"
 
 enum keyword { FILES_BEGIN, FILES_END, REGIONS_BEGIN, REGIONS_END, EXCLUDE, INCLUDE, MANGLED, DEMANGLED, PATTERN };
 
@@ -111,9 +110,7 @@ bool filter_parse(const char *path, char *text, struct filter_rule **rules, stru
 {
     struct parser parser = {.rules = rules, .rule.line = 1};
     for (char *line = text; *line; parser.rule.line++) {
-        /* On any line, since filters get joined with cat. */
-        if (strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-            line += strlen(BYTE_ORDER_MARK);
+        line = after_byte_order_mark(line); /* on any line, since filters get joined with cat */
         char *end = line + strcspn(line, "\r\n");
         char *next = end + (*end != '\0') + (*end == '\r' && end[1] == '\n');
         *end = '\0';

@@ -6,6 +6,7 @@
 #include "base/containers.h"
 #include "base/files.h"
 #include "base/printable.h"
+#include "base/text.h"
 
 enum { LARGEST_FILE = 16 << 20 };
 
@@ -49,13 +50,11 @@ static bool parse_line(struct selection *selection, char *line, struct error *er
 
 struct selection *selection_read(const char *path, struct error *error)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
     size_t size;
-    char *text = read_file(path, LARGEST_FILE, &size, error), *rest = text;
+    char *text = read_file(path, LARGEST_FILE, &size, error);
     if (!text)
         return NULL;
-    if (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0)
-        rest += strlen(byte_order_mark);
+    char *rest = after_byte_order_mark(text);
     struct selection *selection = allocate(1, sizeof *selection);
     sh_new_arena(selection->regions);
     bool is_valid = strlen(text) == size || failure(error, "%s is not a text file in UTF-8", path);

@@ -3,13 +3,9 @@
 #include <sys/param.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 
 #define OPERATOR "operator"
-
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
 
 /* Spells blanks and the anonymous namespace in one way, and drops ABI tags. */
 static char *normalize(const char *text, bool is_pattern)

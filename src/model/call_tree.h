@@ -17,10 +17,16 @@ struct call_tree {
 /* Appends a path even if an equal one exists: in a file, siblings may differ only in their parameters. */
 uint32_t call_tree_add(struct call_tree *tree, uint32_t parent, uint32_t region);
 
-/* The path to `region` below `parent`, added if it is new. */
+/* The path to `region` below `parent`, or NO_ID. Of equal siblings, the last. */
+static inline uint32_t call_tree_find(const struct call_tree *tree, uint32_t parent, uint32_t region)
+{
+    return id_map_get(&tree->children, pair_key(parent, region));
+}
+
+/* The same, but added if it is new. */
 static inline uint32_t call_tree_child(struct call_tree *tree, uint32_t parent, uint32_t region)
 {
-    uint32_t id = id_map_get(&tree->children, pair_key(parent, region));
+    uint32_t id = call_tree_find(tree, parent, region);
     return id != NO_ID ? id : call_tree_add(tree, parent, region);
 }
 

@@ -1,7 +1,7 @@
 /* What `partitur run` and the processes that it starts agree on. The gate uses this without the C library. */
 #pragma once
 
-#include "base/compiler.h"
+#include "base/text.h"
 
 /* The command as the user typed it. */
 #define COMMAND_VARIABLE "PARTITUR_COMMAND"
@@ -17,20 +17,6 @@
 #define PRELOADED_CANDIDATE "candidate"
 
 #define GATE_LIBRARY "libpartitur_gate.so"
-
-/* What follows the prefix, or NULL. */
-static inline const char *after_prefix(const char *text, const char *prefix)
-{
-    while (*prefix && *text == *prefix)
-        text++, prefix++;
-    return *prefix ? NULL : text;
-}
-
-static inline bool is_same_text(const char *text, const char *other)
-{
-    const char *rest = after_prefix(text, other);
-    return rest && !*rest;
-}
 
 static inline bool is_mpi_library(const char *soname)
 {

@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "base/patterns.h"
+#include "base/text.h"
 #include "model/setting_table.h"
 
 enum { LONGEST_NAME = 63, SHORTEST_STEM = 3, LETTERS_PER_SLIP = 4, MOST_SLIPS = 3 };
@@ -72,9 +73,10 @@ static bool resembles(const char *name, const char *setting, size_t slips)
 /* SCOREP_METRIC_<plug-in>, and whatever that plug-in appends, may be anything. */
 static bool may_be_for_plugin(const char *name, size_t slips)
 {
-    if (strncmp(name, metric_prefix, strlen(metric_prefix)) != 0)
+    const char *rest = after_prefix(name, metric_prefix);
+    if (!rest)
         return false;
-    const char *plugins = getenv("SCOREP_METRIC_PLUGINS"), *rest = name + strlen(metric_prefix);
+    const char *plugins = getenv("SCOREP_METRIC_PLUGINS");
     char first_word[LONGEST_NAME + 1] = "";
     strncat(first_word, rest, strcspn(rest, "_"));
     return slips > 1 || (plugins && strcasestr(plugins, first_word));

@@ -2,11 +2,13 @@
 
 #include <string.h>
 
+#include "base/text.h"
+
 bool name_is_listed(const char *name, const char *prefix, const char *words)
 {
-    if (strncmp(name, prefix, strlen(prefix)) != 0)
+    name = after_prefix(name, prefix);
+    if (!name)
         return false;
-    name += strlen(prefix);
     size_t length = strlen(name);
     for (const char *end; *words; words = end + (*end != '\0')) {
         end = strchrnul(words, ' ');

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/containers.h"
+#include "base/text_list.h"
 #include "format/dropped_filter.h"
 #include "format/otf2/archive_writer.h"
 #include "format/otf2/repair.h"
@@ -142,9 +143,7 @@ static bool has_pieces(const char *directory)
 {
     char **paths = list_pieces(directory);
     bool has_any = paths;
-    for_each (path, paths)
-        free(*path);
-    arrfree(paths);
+    free_texts(paths);
     return has_any;
 }
 

@@ -4,10 +4,9 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "analysis/sorting.h"
 #include "base/containers.h"
 #include "format/filter_syntax.h"
-
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 const char *const score_order_names[] = {"maxbuffer", "totaltime", "timepervisit", "visits", "name"};
 

@@ -6,6 +6,7 @@
 #include "base/containers.h"
 #include "base/files.h"
 #include "base/patterns.h"
+#include "base/text.h"
 #include "cli/installation.h"
 #include "cli/instrument/pomp_text.h"
 
@@ -133,7 +134,7 @@ static void print_part(const struct pomp_source *source, uint32_t file, char *te
     uint32_t current = 0;
     for (const char *line; (line = strsep(&text, "\n"));) {
         char *name = NULL;
-        long number = strncmp(line, "#line ", strlen("#line ")) == 0 ? strtol(line + strlen("#line "), &name, 10) : 0;
+        long number = starts_with(line, "#line ") ? strtol(line + strlen("#line "), &name, 10) : 0;
         bool is_ours = number && (strstr(name, source->folder) || strstr(name, "/" STAND_IN));
         if (is_ours)
             current = file_named(source, name);
@@ -237,7 +238,7 @@ static void replace_temporary_names(const struct pomp_source *source, char *text
     for (char *name; (name = strstr(text, source->folder)); text = name) {
         fwrite(text, 1, (size_t)(name - text), stream);
         name += strlen(source->folder);
-        uint32_t file = strncmp(name, "/" STAND_IN, strlen("/" STAND_IN)) == 0 ? file_named(source, name) : 0;
+        uint32_t file = starts_with(name, "/" STAND_IN) ? file_named(source, name) : 0;
         print_escaped(stream, source->tree.files[file].path, " #");
         for (; *name && !strchr(" :\n", *name); name++)
             name += *name == '\\' && name[1];

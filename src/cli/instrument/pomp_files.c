@@ -6,6 +6,7 @@
 #include "base/containers.h"
 #include "base/files.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "cli/instrument/pomp_text.h"
 
 static uint32_t find_file(struct pomp_files *files, const char *folder, const char *name)
@@ -59,7 +60,7 @@ static const char **folders_after(const struct build_command *command, const cha
     for_each (word, command->expanded) {
         if (strcmp(*word, option) == 0 && word < &arrlast(command->expanded))
             arrput(folders, word[1]);
-        else if (strncmp(*word, option, strlen(option)) == 0)
+        else if (starts_with(*word, option))
             arrput(folders, *word + strlen(option));
     }
     return folders;

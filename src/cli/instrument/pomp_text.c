@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/text.h"
+
 /* Each has the stand-in that is its place here, counted from 1. */
 static const char hidable[] = "mM'\"/\\#";
 
@@ -29,7 +31,7 @@ static bool starts_directive(const char *text, const char *at)
         return true;
     while (at > text && isblank((unsigned char)at[-1]))
         at--;
-    return (size_t)(at - text) >= strlen(pragma) && strncmp(at - strlen(pragma), pragma, strlen(pragma)) == 0;
+    return (size_t)(at - text) >= strlen(pragma) && starts_with(at - strlen(pragma), pragma);
 }
 
 bool has_pomp_directive(const char *text)
@@ -44,7 +46,7 @@ bool has_pomp_directive(const char *text)
 static void hide_openmp(char *text)
 {
     for (char *at = text; (at = strcasestr(at, "omp")); at++)
-        if (starts_directive(text, at) || strncmp(at, "omp.h", strlen("omp.h")) == 0)
+        if (starts_directive(text, at) || starts_with(at, "omp.h"))
             hide(at + 1);
 }
 
@@ -59,11 +61,6 @@ static char *end_of_raw_string(char *quote)
     snprintf(closing, sizeof closing, ")%.*s\"", (int)length, quote + 1);
     char *end = strstr(quote, closing);
     return end ? end + strlen(closing) : NULL;
-}
-
-static bool is_in_word(char character)
-{
-    return isalnum((unsigned char)character) || character == '_';
 }
 
 /* OPARI2 is older than raw strings and digit separators, and takes their quotes for unbalanced ones. */
@@ -86,10 +83,4 @@ void hide_from_opari(char *text, bool is_fortran)
     hide_openmp(text);
     if (!is_fortran)
         hide_modern_literals(text);
-}
-
-char *after_byte_order_mark(char *text)
-{
-    static const char mark[] = "\xef\xbb\xbf";
-    return strncmp(text, mark, strlen(mark)) == 0 ? text + strlen(mark) : text;
 }

@@ -9,5 +9,3 @@ bool has_pomp_directive(const char *text);
 /* Both work in place: control characters stand in for some of the text's. */
 void hide_from_opari(char *text, bool is_fortran);
 void reveal_hidden(char *text);
-
-char *after_byte_order_mark(char *text);

@@ -12,6 +12,7 @@
 #include "base/containers.h"
 #include "base/files.h"
 #include "base/patterns.h"
+#include "base/text.h"
 #include "cli/instrument/nvcc.h"
 
 static const char *const gcc_names[] = {
@@ -116,7 +117,7 @@ char *find_linked_library(const struct build_command *command, const struct tool
         bool is_output = i > 0 && strcmp(words[i - 1], "-o") == 0;
         if (linked && strcmp(linked, name) == 0)
             path = search_for_library(words, toolchain->compiler, file);
-        else if (*words[i] != '-' && !is_output && strncmp(base_name(words[i]), file, strlen(file)) == 0)
+        else if (*words[i] != '-' && !is_output && starts_with(base_name(words[i]), file))
             path = copy_text(words[i]);
     }
     arrfree(words);

@@ -1,13 +1,12 @@
 #include "cli/run/archive.h"
 
 #include <dirent.h>
-#include <errno.h>
-#include <ftw.h>
-#include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/containers.h"
+#include "base/files.h"
 #include "base/patterns.h"
 #include "cli/installation.h"
 #include "cli/run/job.h"
@@ -18,18 +17,6 @@ bool archive_has(const char *directory, const char *name)
     bool exists = access(path, F_OK) == 0;
     free(path);
     return exists;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *position)
-{
-    (void)status, (void)type, (void)position;
-    return remove(path);
-}
-
-static bool remove_tree(const char *path, struct error *error)
-{
-    return nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT) == 0 || errno == ENOENT ||
-           failure(error, "cannot delete %s: %s", path, strerror(errno));
 }
 
 bool is_within(const char *path, const char *directory)

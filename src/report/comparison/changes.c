@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/sorting.h"
+
 /* A thread that loses its core once or twice is late by this many seconds. */
 static const double jitter = 0.005;
 
@@ -212,7 +214,7 @@ static int compare_changes(const void *first, const void *second)
 {
     const struct change *a = first, *b = second;
     double size_a = fabs(a->after - a->before), size_b = fabs(b->after - b->before);
-    return size_a != size_b ? (size_a < size_b) - (size_a > size_b) : (a->node > b->node) - (a->node < b->node);
+    return size_a != size_b ? COMPARE(size_b, size_a) : COMPARE(a->node, b->node);
 }
 
 /* What shares are shares of. A busy machine inflates the waiting, which would hide changes in the work. */

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/sorting.h"
+
 static struct samples make_samples(const struct study *study, uint32_t group, size_t count)
 {
     size_t repetitions = 0;
@@ -115,12 +117,6 @@ void samples_add(struct samples to, size_t to_node, struct samples from, size_t 
         samples_at(to, to_node)[i] += samples_at(from, from_node)[i];
 }
 
-static int compare_numbers(const void *first, const void *second)
-{
-    double a = *(const double *)first, b = *(const double *)second;
-    return (a > b) - (a < b);
-}
-
 struct estimate estimate_at(struct samples samples, size_t node)
 {
     const double deviation_per_median_distance = 1.4826; /* in a normal distribution */
@@ -128,13 +124,13 @@ struct estimate estimate_at(struct samples samples, size_t node)
     if (count == 1)
         return (struct estimate){*samples_at(samples, node)};
     double *sorted = memcpy(allocate(count, sizeof *sorted), samples_at(samples, node), count * sizeof *sorted);
-    qsort(sorted, count, sizeof *sorted, compare_numbers);
+    sort_reals(sorted, count);
     double value = 0;
     for (size_t i = cut; i < count - cut; i++)
         value += sorted[i] / (double)(count - 2 * cut);
     for (size_t i = 0; i < count; i++)
         sorted[i] = fabs(sorted[i] - value);
-    qsort(sorted, count, sizeof *sorted, compare_numbers);
+    sort_reals(sorted, count);
     double error = deviation_per_median_distance * sorted[count / 2] / sqrt((double)count);
     free(sorted);
     return (struct estimate){value, error};

@@ -1,5 +1,6 @@
 #include "report/comparison/study.h"
 
+#include "analysis/sorting.h"
 #include "report/diagnosis/sites.h"
 
 enum { LISTED_REGIONS = 64 }; /* a deeper call path keeps its innermost regions */
@@ -99,7 +100,7 @@ static int compare_members(const void *first, const void *second)
     const struct member *a = first, *b = second;
     if (a->key != b->key)
         return a->key < b->key ? -1 : 1;
-    return a->line != b->line ? (a->line > b->line) - (a->line < b->line) : (a->node > b->node) - (a->node < b->node);
+    return a->line != b->line ? COMPARE(a->line, b->line) : COMPARE(a->node, b->node);
 }
 
 static struct families find_families(struct joining *joining, const struct named_tree *named)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/context.h"
+#include "base/text.h"
 #include "format/dropped_filter.h"
 #include "model/run_notes.h"
 #include "report/diagnosis/finding.h"
@@ -21,11 +22,6 @@ static const struct profile *measured_profile(const struct survey *survey)
 static const char *find_attribute(const struct survey *survey, const char *key)
 {
     return profile_find_attribute(survey->profile, key) ?: profile_find_attribute(measured_profile(survey), key);
-}
-
-static const char *after_prefix(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
 }
 
 json_t *describe_facts(struct survey *survey)

@@ -1,21 +1,16 @@
 #include "report/diagnosis/source_lines.h"
 
-#include <ctype.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "base/files.h"
+#include "base/text.h"
 
 enum { LARGEST_SOURCE = 16 << 20 };
 
 static bool has_source(const struct region *region)
 {
     return region->begin_line > 0 && *region->file;
-}
-
-static bool is_in_word(char letter)
-{
-    return isalnum((unsigned char)letter) || letter == '_';
 }
 
 /* In any case of letters, for Fortran. */

@@ -1,15 +1,10 @@
 #include "report/listing/quartiles.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
-static int compare_reals(const void *left, const void *right)
-{
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
+#include "analysis/sorting.h"
 
 /* Moves a marker by one rank: along the parabola through its neighbours, or straight if that would pass one. */
 static void move_marker(double *height, double *rank, int step)
@@ -29,7 +24,7 @@ void estimate_quartiles(const double *values, size_t count, double heights[QUART
 {
     double first[QUARTILE_COUNT], ranks[QUARTILE_COUNT] = {0, 1, 2, 3, 4};
     size_t first_count = MIN(count, QUARTILE_COUNT);
-    qsort(memcpy(first, values, first_count * sizeof *values), first_count, sizeof *first, compare_reals);
+    sort_reals(memcpy(first, values, first_count * sizeof *values), first_count);
     if (count < QUARTILE_COUNT) {
         double known[] = {first[0], NAN, (first[(count - 1) / 2] + first[count / 2]) / 2, NAN, first[count - 1]};
         memcpy(heights, known, sizeof known);

@@ -6,6 +6,7 @@
 #include "base/containers.h"
 #include "base/patterns.h"
 #include "base/printable.h"
+#include "base/text.h"
 #include "report/page/sites.h"
 
 enum { LINES_BEFORE = 5, LINES_AFTER = 12, LONGEST_LINE = 200, TAB_WIDTH = 8, LARGEST_FILE = 32 << 20 };
@@ -49,12 +50,10 @@ static json_t *shown_line(const char *line)
 /* NULL if the file is not at hand, or lacks that line. */
 static json_t *read_excerpt(const char *file, json_int_t line)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    char *text = read_source(file), *rest = text;
+    char *text = read_source(file);
     if (!text)
         return NULL;
-    if (strncmp(rest, byte_order_mark, strlen(byte_order_mark)) == 0)
-        rest += strlen(byte_order_mark);
+    char *rest = after_byte_order_mark(text);
     json_int_t first = line > LINES_BEFORE ? line - LINES_BEFORE : 1, number = 1;
     json_t *lines = json_array();
     for (; rest && *rest && number <= line + LINES_AFTER; number++) {

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/sorting.h"
 #include "base/containers.h"
 
 /* Totals take up to 12 bytes for each stored row, and the browser adds them up at every click. */
@@ -18,8 +19,7 @@ struct candidate {
 static int compare_candidates(const void *first, const void *second)
 {
     const struct candidate *a = first, *b = second;
-    return a->seconds != b->seconds ? (a->seconds < b->seconds) - (a->seconds > b->seconds)
-                                    : (a->path > b->path) - (a->path < b->path);
+    return a->seconds != b->seconds ? COMPARE(b->seconds, a->seconds) : COMPARE(a->path, b->path);
 }
 
 static size_t count_rows(const struct values *values, uint32_t path)

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/sorting.h"
 #include "report/comparison/samples.h"
 #include "report/diagnosis/phrases.h"
 #include "report/diagnosis/sites.h"
@@ -129,8 +130,7 @@ static struct model model_node(const struct modelling *modelling, uint32_t node)
 static int compare_models(const void *first, const void *second)
 {
     const struct model *a = first, *b = second;
-    return a->weight != b->weight ? (a->weight < b->weight) - (a->weight > b->weight)
-                                  : (a->node > b->node) - (a->node < b->node);
+    return a->weight != b->weight ? COMPARE(b->weight, a->weight) : COMPARE(a->node, b->node);
 }
 
 static json_t *model_nodes(const struct modelling *modelling)
