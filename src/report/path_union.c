@@ -1,19 +1,7 @@
 #include "report/path_union.h"
 
 #include "base/containers.h"
-
-char *path_label(const struct profile *profile, uint32_t path)
-{
-    char *label = copy_text(profile->definitions.regions[profile->tree.paths[path].region].name);
-    size_t count;
-    for (const struct parameter *parameter = profile_parameters(profile, path, &count); count > 0;
-         count--, parameter++) {
-        char *longer = format_text("%s [%s=%s]", label, parameter->key, parameter->value);
-        free(label);
-        label = longer;
-    }
-    return label;
-}
+#include "report/region_names.h"
 
 static uint32_t unite_region(struct path_union *paths, uint32_t id)
 {

@@ -20,6 +20,3 @@ struct path_union {
 uint32_t path_union_add(struct path_union *paths, const struct profile *source, uint32_t path, uint32_t parent);
 
 void path_union_free(struct path_union *paths);
-
-/* The name of the path's region, then its parameters in brackets; to be freed. */
-char *path_label(const struct profile *profile, uint32_t path);

@@ -31,3 +31,16 @@ bool region_is_called(const struct region *region, const char *name)
     free(short_name);
     return is_called;
 }
+
+char *path_label(const struct profile *profile, uint32_t path)
+{
+    char *label = copy_text(profile->definitions.regions[profile->tree.paths[path].region].name);
+    size_t count;
+    for (const struct parameter *parameter = profile_parameters(profile, path, &count); count > 0;
+         count--, parameter++) {
+        char *longer = format_text("%s [%s=%s]", label, parameter->key, parameter->value);
+        free(label);
+        label = longer;
+    }
+    return label;
+}

@@ -1,7 +1,7 @@
-/* Regions as people name them. */
+/* Regions and call paths as people name them. */
 #pragma once
 
-#include "model/definitions.h"
+#include "model/profile.h"
 
 /* A function without its return type, parameters and template arguments. To be freed. */
 char *bare_region_name(const struct region *region);
@@ -11,3 +11,6 @@ char *short_region_name(const struct region *region);
 
 /* By its full or mangled name, or by that without parameters. */
 bool region_is_called(const struct region *region, const char *name);
+
+/* The name of the path's region, then its parameters in brackets; to be freed. */
+char *path_label(const struct profile *profile, uint32_t path);

@@ -6,7 +6,7 @@
 #include "base/printable.h"
 #include "report/export/export.h"
 #include "report/export/text.h"
-#include "report/path_union.h"
+#include "report/region_names.h"
 
 static const struct metric *metric_of(const struct export *export)
 {

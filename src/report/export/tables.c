@@ -6,7 +6,7 @@
 #include "format/cube/layout.h"
 #include "report/export/export.h"
 #include "report/export/text.h"
-#include "report/path_union.h"
+#include "report/region_names.h"
 
 enum { EXPORTED_DIGITS = 15 };
 

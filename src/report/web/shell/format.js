@@ -11,7 +11,7 @@ export function formatCount(value) {
  * Rounds to significant digits, but never before the decimal point.
  * @param {number} value
  */
-export function formatNumber(value, digits = 3) {
+function formatNumber(value, digits = 3) {
     const rounded = Math.abs(Number(value.toPrecision(digits)));
     if (value === 0 || rounded >= 10 ** (digits - 1)) return formatCount(value);
     return value.toPrecision(digits).replace(/\d{4,}(?=\.)/, (whole) => formatCount(Number(whole)));
