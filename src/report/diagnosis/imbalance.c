@@ -96,7 +96,7 @@ static void find_rank_imbalance(struct survey *survey, struct finding **findings
     scale_to(seconds, survey->path_count, lost);
     struct site site = find_waiting_site(survey, busiest);
     struct link *links = NULL;
-    for (uint32_t path = 0; path < survey->path_count && site.seconds >= excess / 2; path++)
+    for (uint32_t path = 0; path < survey->path_count && site.path != NO_ID && site.seconds >= excess / 2; path++)
         if (seconds[path] > 0)
             arrput(links, ((struct link){path, {site.metric, site.path, site.seconds * seconds[path] / lost}}));
     uint32_t overload = profile_find_metric(survey->profile, "imbalance_above");
