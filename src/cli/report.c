@@ -4,13 +4,13 @@
 #include <math.h>
 #include <spawn.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/containers.h"
 #include "base/files.h"
 #include "base/patterns.h"
 #include "cli/commands.h"
+#include "cli/destination.h"
 #include "cli/report/sources.h"
 #include "cli/score.h"
 #include "report/diagnosis/diagnosis.h"
@@ -67,18 +67,6 @@ static bool parse_checks(struct sources *sources, const char *text, struct error
     return failure(error, "-C %s: expected none, quick or full", text);
 }
 
-/* The page takes the place of what is there, which must not be a measurement or something like /dev/null. */
-static bool may_replace(const char *path, struct error *error)
-{
-    struct stat status;
-    if (lstat(path, &status) != 0)
-        return true;
-    if (!S_ISREG(status.st_mode))
-        return failure(error, "-o %s: that is not a regular file; name a file for the page", path);
-    return !MATCHES(path, "*.cubex", "*.otf2", "*.def", "*.evt") ||
-           failure(error, "-o %s: the page would replace a measurement", path);
-}
-
 static bool take_option(struct square *square, int option, char *value, struct error *error)
 {
     switch (option) {
@@ -96,7 +84,7 @@ static bool take_option(struct square *square, int option, char *value, struct e
         return parse_checks(&square->sources, value, error);
     case 'o':
         square->page_path = value;
-        return may_replace(value, error);
+        return MATCHES(value, "/dev/null") || check_page_path(value, error);
     case OPTION_FOCUS:
         square->report.focus = value;
         return true;
@@ -235,17 +223,20 @@ static bool run(struct square *square, struct error *error)
     fflush(stdout);
     if (square->scores && !write_score(square, error))
         return false;
-    if ((!square->scores || square->page_path) && !write_page(square, error))
+    bool wants_page = square->page_path ? !MATCHES(square->page_path, "/dev/null") : !square->scores;
+    if (wants_page && !write_page(square, error))
         return false;
     name_files(square);
-    if (square->opens_page && !square->scores && !square->prints_json)
+    if (wants_page && square->opens_page && !square->scores && !square->prints_json)
         open_page(arrlast(square->sources.written));
     return true;
 }
 
 int report_command(int argc, char **argv)
 {
-    struct square square = {.opens_page = !MATCHES(argv[0], "report"), .report = {.to = INFINITY, .with_source = true}};
+    struct square square = {.sources.keeps_analysis = true,
+                            .opens_page = !MATCHES(argv[0], "report"),
+                            .report = {.to = INFINITY, .with_source = true}};
     struct error error;
     bool succeeded = parse_options(&square, argc, argv, &error);
     if (square.wants_help)

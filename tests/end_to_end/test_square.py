@@ -110,9 +110,15 @@ def test_the_page_replaces_no_measurement_and_no_pipe():
     folder = experiment("npb-cg-4", "profile.cubex")
     before = (folder / "profile.cubex").read_bytes()
     os.mkfifo("pipe")
-    assert "replace a measurement" in run("square -o run/profile.cubex run", status=1).stderr
+    assert "part of a measurement" in run("square -o run/profile.cubex run", status=1).stderr
     assert "not a regular file" in run("square -o pipe run", status=1).stderr
     assert (folder / "profile.cubex").read_bytes() == before and Path("pipe").is_fifo()
+
+
+def test_a_page_can_be_declined():
+    folder = experiment("npb-cg-4", "profile.cubex")
+    assert "Wrote" not in run("square -o /dev/null run").stdout
+    assert os.listdir(folder) == ["profile.cubex"] and Path("/dev/null").is_char_device()
 
 
 def test_a_page_elsewhere_leaves_the_experiment_alone():

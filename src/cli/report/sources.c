@@ -9,6 +9,7 @@
 #include "base/containers.h"
 #include "base/files.h"
 #include "base/patterns.h"
+#include "base/text_list.h"
 #include "cli/run/archive.h"
 #include "format/otf2/trace.h"
 #include "report/hierarchy.h"
@@ -123,7 +124,7 @@ static bool analyse(struct sources *sources, const char *trace_path, bool writes
                                                           .root_causes = true,
                                                           .late_receivers = true,
                                                           .time_correction = true,
-                                                          .keeps_details = true,
+                                                          .keeps_details = sources->keeps_analysis,
                                                           .shows_progress = isatty(STDERR_FILENO),
                                                           .threads = free_cores(&sources->job),
                                                           .writes_results = writes_results,
@@ -159,6 +160,8 @@ static bool open_trace(struct sources *sources, const char *trace_path, struct r
     if (has_result && !post_process(sources, sources->directory, "scout.cubex", report, error))
         return false;
     bool is_complete = has_result && is_complete_analysis(report->cube) && has_current_analysis(sources, trace_path);
+    if (is_complete && !sources->keeps_analysis)
+        return true;
     if (has_result && !is_complete && !sources->scratch && !make_scratch(sources, error))
         return false;
     if (!analyse(sources, trace_path, !is_complete, report, error)) {
@@ -225,20 +228,13 @@ bool sources_open(struct sources *sources, const char *path, struct report *repo
     return open_directory(sources, holds_trace(sources->directory) ? path : NULL, report, error);
 }
 
-static void free_paths(char **paths)
-{
-    for_each (path, paths)
-        free(*path);
-    arrfree(paths);
-}
-
 void sources_close(struct sources *sources)
 {
     struct error ignored;
     if (sources->scratch)
         remove_tree(sources->scratch, &ignored);
-    free_paths(sources->written);
-    free_paths(sources->reused);
+    free_texts(sources->written);
+    free_texts(sources->reused);
     free(sources->scratch);
     free(sources->input_path);
     free(sources->directory);

@@ -9,6 +9,7 @@
 struct sources {
     bool forces, omits_idle_threads;
     bool leaves_no_files; /* beside the input */
+    bool keeps_analysis;  /* with its details, for findings and a timeline */
     enum sanity_level checks;
 
     char *directory;          /* of the input */
