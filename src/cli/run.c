@@ -24,7 +24,7 @@ static const char usage[] =
     "  -e DIR            the experiment directory (default scorep_PROGRAM_RANKS_trace)\n"
     "  -s                record a profile only, and no trace\n"
     "  -f FILTER         a filter file, which names functions to leave out\n"
-    "  --budget PERCENT  the overhead allowed for a program built with scorep (default 5)\n"
+    "  --budget PERCENT  the overhead allowed, beyond which hot functions and calls are dropped (default 5)\n"
     "  -h                show this text\n";
 
 struct run {
@@ -101,6 +101,11 @@ static bool has_mpi_adapter(const char *soname)
 
 static bool check_plain_program(const struct launch_part *part, struct error *error)
 {
+    if (MATCHES(base_name(part->target_word), "ld-linux*.so*", "ld.so"))
+        return failure(error,
+                       "%s is the dynamic loader, and a program that is given to it cannot be measured as it is. Start "
+                       "the program itself, with LD_LIBRARY_PATH if need be.",
+                       part->target_word);
     if (part->target.is_static)
         return failure(error,
                        "%s is linked statically, so the measurement cannot be loaded into it. Link it dynamically, or "
@@ -187,8 +192,8 @@ int run_command(int argc, char **argv)
     }
     succeeded = succeeded && settings_read(&run.settings, false, &error) &&
                 launch_line_parse(&run.line, argv + optind, ANY_PROGRAM, &error) && prepare_preloading(&run, &error) &&
-                choose_directory(&run, &error) && measure(&run, &error) && report(&run, &error);
-    if (!succeeded)
+                choose_directory(&run, &error) && measure(&run, &error);
+    if (!succeeded || !report(&run, &error))
         print_diagnostic("%s", error.message);
     launch_line_free(&run.line);
     free(run.directory);

@@ -84,13 +84,19 @@ def test_an_earlier_experiment_is_never_replaced():
     ("--budget much ./app", "PARTITUR_BUDGET='much' cannot be used"),
     ("-t ./app", "unknown option -t"),
     ("-e nowhere/experiment ./app", "cannot create nowhere/experiment"),
-    ("sh -c 'exec ./static'", "nothing was measured"),
+    ("/lib64/ld-linux-x86-64.so.2 ./app", "is the dynamic loader"),
 ])
 def test_what_cannot_be_measured_is_explained(words, message):
     build_plainly("gcc", write("app.c", "int main(void) { return 0; }"))
     build_plainly("gcc", "app.c", "-static", output="static")
     assert message in run(f"partitur run {words}", 1).stderr
     assert folders() == []
+
+
+@pytest.mark.parametrize("status", [0, 3])
+def test_the_status_is_the_programs_even_if_nothing_was_measured(status):
+    build_plainly("gcc", write("app.c", f"int main(void) {{ return {status}; }}"), "-static", output="static")
+    assert "was measured" in run("partitur run sh -c 'exec ./static'", status).stderr
 
 
 @on_each_mpi
@@ -244,6 +250,11 @@ def test_a_script_needs_no_first_line():
 
 def test_a_launchers_name_among_the_arguments_stays_an_argument():
     assert run_as_it_is("basename mpirun")[0].stdout == "mpirun\n"
+
+
+def test_a_script_after_a_launchers_name_may_be_an_argument_too():
+    script("job.sh", "#!/bin/sh\nmpirun ./app\n")
+    assert run_as_it_is("grep mpirun ./job.sh")[0].stdout == "mpirun ./app\n"
 
 
 @pytest.mark.parametrize("launcher", ["", "mpirun.mpich -np 2"])

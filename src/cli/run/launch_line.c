@@ -238,20 +238,45 @@ static bool parse_part(struct launch_line *line, size_t *index, struct error *er
     return part.target.is_instrumented || is_accepted || reject_target(line, suspect, error);
 }
 
+/* Whether a program that is not known to start others is followed by a launch: options, or a parallel program. */
+static bool looks_like_launch(const struct launch_line *line, char *const *arguments)
+{
+    if (*arguments && **arguments == '-')
+        return true;
+    for (; *arguments; arguments++) {
+        struct target target = inspect_word(line, *arguments);
+        if (target.is_instrumented || *target.mpi_library || MATCHES(base_name(*arguments), "python*", "pypy*"))
+            return true;
+    }
+    return false;
+}
+
+/* After the measured program, mpirun is just an argument. */
+static bool is_argument(const struct launch_line *line, size_t launcher)
+{
+    char *const *arguments = line->words + launcher + 1;
+    for (char *const *word = line->words; word < line->words + launcher; word++) {
+        struct target target = inspect_word(line, *word);
+        if (target.is_instrumented)
+            return true;
+        if (line->accepted != ANY_PROGRAM)
+            continue;
+        bool is_plain = likelihood_of(line, *word, &target) == IS_PROGRAM && !target.is_script &&
+                        !MATCHES(base_name(*word), "salloc");
+        if (*target.mpi_library || target.uses_openmp || !*arguments ||
+            (is_plain && !looks_like_launch(line, arguments)))
+            return true;
+    }
+    return false;
+}
+
 bool launch_line_parse(struct launch_line *line, char **words, enum accepted_programs accepted, struct error *error)
 {
     *line = (struct launch_line){accepted, words, .directory = "."};
     size_t index = 0;
     while (words[index] && !is_launcher(words[index]))
         index++;
-    /* After the measured program, mpirun is just an argument. */
-    for (size_t before = 0; words[index] && before < index; before++) {
-        struct target target = inspect_word(line, words[before]);
-        bool is_parallel = *target.mpi_library || target.uses_openmp;
-        if (target.is_instrumented || (accepted == ANY_PROGRAM && (is_parallel || !words[index + 1])))
-            return parse_part(line, &(size_t){0}, error);
-    }
-    if (!words[index])
+    if (!words[index] || is_argument(line, index))
         return parse_part(line, &(size_t){0}, error);
 
     line->launcher = identify_launcher(words[index]);
