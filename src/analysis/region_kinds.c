@@ -43,7 +43,7 @@ static const struct name_rule mpi_rules[] = {
 };
 
 static const struct name_rule pthread_rules[] = {
-    {"@(mutex|spin|rwlock)_?(try|timed|clock)?(rd|wr)lock", KIND_MUTEX, ROLE_WRAPPER},
+    {"@(mutex|spin|rwlock)_?(try|timed|clock)?(rd|wr)lock?( [(]contended[)])", KIND_MUTEX, ROLE_WRAPPER},
     {"cond_*wait", KIND_CONDITION, ROLE_WRAPPER},
     {"*join*", KIND_THREAD_JOIN, ROLE_THREAD_WAIT},
 };

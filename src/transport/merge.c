@@ -74,6 +74,7 @@ bool merge_experiments(const struct transport *transport, struct experiment *exp
         number_for_files(experiment, global_ids);
         place_accelerators_last(&experiment->profile);
         drop_namesakes(&experiment->profile.definitions);
+        settle_library_calls(&experiment->profile.definitions, global_ids->ids[ID_REGION]);
         fold_dropped_paths(experiment, global_ids->ids[ID_PATH]);
     } else {
         if (merged)

@@ -25,6 +25,12 @@ static const double LEAST_KEPT = 0.02;
 /* A function with fewer calls since the last review is not hot, whatever else is. */
 enum { FEWEST_RECENT_VISITS = 8 };
 
+/* A library call takes its bytes with it, so it stays for that many visits, however quickly they come. */
+enum { FREE_LIBRARY_CALLS = 100000 };
+
+/* In calls of a function. A library call has further events, and its path may come from unwinding. */
+static const double LIBRARY_CALL_COST = 3;
+
 /* All the watcher's. Times are ticks. */
 static struct account {
     double spent, recently_spent;
@@ -39,6 +45,14 @@ void protect_functions(struct namesakes *functions)
     while (standing < STANDING_DROPPED &&
            !atomic_compare_exchange_weak(&functions->standing, &standing, STANDING_PROTECTED))
         continue;
+}
+
+void offer_to_budget(struct measured_region *region, struct namesakes *calls)
+{
+    if (region && process.settings.budget_percent > 0) {
+        calls->is_library_call = true;
+        region->namesakes = calls;
+    }
 }
 
 /* Below a collapsed node there may be anything. */
@@ -56,12 +70,23 @@ static bool may_drop(const struct node *node)
            node->region->namesakes->standing == STANDING_RECORDED;
 }
 
+static bool is_charged(const struct namesakes *functions)
+{
+    return !functions->is_library_call || functions->visits > FREE_LIBRARY_CALLS;
+}
+
+static double cost_of(const struct namesakes *functions, uint64_t visits)
+{
+    return (double)visits * call_cost * (functions->is_library_call ? LIBRARY_CALL_COST : 1);
+}
+
 /* The node's thread goes on counting meanwhile, which at worst puts a visit off until the next review. */
 __attribute__((no_sanitize("thread"))) static void note_recent_visits(struct node *node)
 {
     uint32_t visits = (uint32_t)__atomic_load_n(&node->visits, __ATOMIC_RELAXED);
     node->recent_visits = (int32_t)(visits - node->reviewed_visits) > 0 ? visits - node->reviewed_visits : 0;
     node->reviewed_visits = visits;
+    node->region->namesakes->visits += node->recent_visits;
 }
 
 /* Nodes come children first. */
@@ -73,7 +98,7 @@ static void charge_accounts(struct node *newest)
         if (node->leads_to_events || is_parallel_event(node)) {
             if (node->parent && !node->parent->leads_to_events)
                 node->parent->leads_to_events = true;
-            if (node->region->namesakes)
+            if (node->region->namesakes && !node->region->namesakes->is_library_call)
                 protect_functions(node->region->namesakes);
         }
         if (!may_drop(node))
@@ -81,7 +106,8 @@ static void charge_accounts(struct node *newest)
         note_recent_visits(node);
         while (node->location >= arrlenu(accounts))
             arrput(accounts, (struct account){0});
-        accounts[node->location].recently_spent += node->recent_visits * call_cost;
+        if (is_charged(node->region->namesakes))
+            accounts[node->location].recently_spent += cost_of(node->region->namesakes, node->recent_visits);
     }
 }
 
@@ -118,7 +144,8 @@ static void condemn_hottest(struct node *newest, double affordable)
 {
     struct namesakes **called = NULL;
     for (struct node *node = newest; node; node = linked_item(node->link.older, offsetof(struct node, link))) {
-        if (!may_drop(node) || !node->recent_visits || !accounts[node->location].is_overdrawn)
+        if (!may_drop(node) || !node->recent_visits || !accounts[node->location].is_overdrawn ||
+            !is_charged(node->region->namesakes))
             continue;
         if (node->region->namesakes->recent_visits == 0)
             arrput(called, node->region->namesakes);
@@ -128,10 +155,10 @@ static void condemn_hottest(struct node *newest, double affordable)
         return;
     qsort(called, arrlenu(called), sizeof(struct namesakes *), compare_recent_visits);
     for_each (functions, called) {
-        affordable -= (double)(*functions)->recent_visits * call_cost;
+        affordable -= cost_of(*functions, (*functions)->recent_visits);
         if (affordable < 0 && (*functions)->recent_visits >= FEWEST_RECENT_VISITS)
             atomic_compare_exchange_strong(&(*functions)->standing, &(enum standing){STANDING_RECORDED},
-                                           STANDING_CONDEMNED);
+                                           (*functions)->is_library_call ? STANDING_DROPPED : STANDING_CONDEMNED);
         (*functions)->recent_visits = 0;
     }
     arrfree(called);

@@ -49,6 +49,11 @@ static struct held_lock *find_held(const struct recorder *recorder, uintptr_t ad
     return NULL;
 }
 
+bool is_lock_traced(const struct recorder *recorder, uintptr_t address)
+{
+    return find_held(recorder, address) != NULL;
+}
+
 uint64_t trace_lock_acquired(struct recorder *recorder, enum paradigm paradigm, uintptr_t address, uint64_t time)
 {
     struct held_lock *held = find_held(recorder, address);

@@ -9,7 +9,7 @@
 struct measured_region {
     struct link link; /* its id is the one in this process's events */
     struct region region;
-    struct namesakes *namesakes; /* only of functions, and under a budget */
+    struct namesakes *namesakes; /* only of what a budget may drop */
     uintptr_t unnamed_code;      /* of a function that has to wait for its name until it is safe to look */
     bool is_allocator;           /* the program's own malloc, or one of its kin */
     atomic_bool was_misused;     /* a user's region that has had its warning */

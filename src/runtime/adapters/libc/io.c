@@ -70,7 +70,7 @@ void forget_descriptor(int descriptor)
 ALWAYS_INLINE struct recorder *enter_io(struct io_call *call, const struct library_function *function,
                                         const uintptr_t *slot, struct io_target target)
 {
-    struct recorder *recorder = enter_library_call(function, slot, &call->time);
+    struct recorder *recorder = are_dropped(&function->calls) ? NULL : enter_library_call(function, slot, &call->time);
     call->slot = slot;
     call->handle = recorder ? handle_of(target) : NO_ID;
     return recorder;

@@ -65,6 +65,8 @@ void forget_descriptor(int descriptor);
 #define TRANSFER(type, symbol, name, parameters, arguments, target, mode, requested, offset, moved) \
     WRAP_IO(type, symbol, name, ROLE_FILE_IO, parameters)                                           \
     {                                                                                               \
+        if (are_dropped(&symbol##_function.calls))                                                  \
+            return WITHOUT_TAIL_CALL(REAL(symbol) arguments);                                       \
         struct io_call call;                                                                        \
         bool is_recorded = begin_transfer(&call, &symbol##_function, OWN_SLOT(), target,            \
                                           OTF2_IO_OPERATION_MODE_##mode, requested, offset);        \

@@ -181,11 +181,15 @@ static int redirect_module(struct dl_phdr_info *module, size_t size, void *famil
 void redirect(const struct function_family *family)
 {
     static struct arena arena;
-    for (struct library_function *function = family->begin; function < family->end; function++)
-        if (!function->real && (function->real = find_imported(function->symbol)))
-            function->region =
-                define_region(&arena, (struct region){function->name, .file = family->file, .paradigm = PARADIGM_NONE,
-                                                      .role = function->role});
+    for (struct library_function *function = family->begin; function < family->end; function++) {
+        if (function->real || !(function->real = find_imported(function->symbol)))
+            continue;
+        function->region = define_region(&arena, (struct region){function->name, .file = family->file,
+                                                                 .paradigm = PARADIGM_NONE, .role = function->role});
+        /* The trace needs the calls that open and close its handles. */
+        if (function->role == ROLE_FILE_IO || MATCHES(function->name, "*seek*"))
+            offer_to_budget(function->region, &function->calls);
+    }
     dl_iterate_phdr(redirect_module, (void *)family);
 }
 

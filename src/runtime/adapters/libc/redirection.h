@@ -2,6 +2,7 @@
  * That happens only if a setting asks for it, so that other runs are not touched at all. */
 #pragma once
 
+#include "runtime/core/budget.h"
 #include "runtime/core/events.h"
 
 struct library_function {
@@ -11,6 +12,7 @@ struct library_function {
     void *wrapper_for_libc; /* NULL if the C library's own calls are left alone */
     void *real;
     struct measured_region *region;
+    struct namesakes calls;
 };
 
 struct function_family {

@@ -46,10 +46,14 @@ static struct measured_region *resolve_function(struct recorder *recorder, uintp
     if (callee && callee != (uintptr_t)function->address && !is_instrumented_code(callee) &&
         !is_cxx_call(function, callee))
         return NULL;
-    if (!function->region)
-        function->region =
+    if (!function->region) {
+        struct measured_region *region =
             define_region(&recorder->arena, (struct region){function->name, .file = "PTHREAD",
                                                             .paradigm = PARADIGM_PTHREAD, .role = function->role});
+        if (MATCHES(function->name, "pthread_mutex_lock", "pthread_mutex_trylock", "pthread_mutex_unlock"))
+            offer_to_budget(region, &function->calls);
+        function->region = region;
+    }
     return function->region;
 }
 
