@@ -292,9 +292,12 @@ def test_thread_sanitizer_finds_the_programs_races_and_no_others():
             pthread_t threads[2];
             for (int i = 0; i < 2; i++)
                 pthread_create(&threads[i], NULL, add, NULL);
-            usleep(100000);
-            if (argc > 1)
-                count++;
+            /* The sanitizer can miss two accesses that come at the same moment, so there are many. */
+            for (int i = 0; i < 20; i++) {
+                usleep(5000);
+                if (argc > 1)
+                    count++;
+            }
             for (int i = 0; i < 2; i++)
                 pthread_join(threads[i], NULL);
         }"""), "-fsanitize=thread")
