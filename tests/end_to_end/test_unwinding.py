@@ -121,7 +121,8 @@ def test_samples_go_on_after_checkpoints_and_survive_a_crash():
     build_plainly("gcc", write("app.c", """
         #include <stdlib.h>
         #include <time.h>
-        #define SPIN(name, end) void name(void) { while (clock() < end) for (volatile int i = 0; i < 99999; i++); }
+        /* Reading the clock lets a busy kernel switch threads between its ticks, at which alone it checks timers. */
+        #define SPIN(name, end) void name(void) { while (clock() < end) for (volatile int i = 0; i < 1 << 24; i++); }
         SPIN(early, 150000)
         SPIN(late, 300000)
         int main(void) { early(); late(); abort(); }"""))
