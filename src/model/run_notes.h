@@ -8,8 +8,7 @@
 #define OVERHEAD_ATTRIBUTE "Partitur::Overhead" /* an estimate, in seconds summed over locations */
 #define DROPPED_ATTRIBUTE "Partitur::Dropped"   /* how many functions the budget has dropped, if any */
 #define COVERS_ATTRIBUTE "Partitur::Covers"     /* "FROM TO TOTAL" in seconds, if the trace has met its limit */
-#define SAMPLING_ATTRIBUTE "Partitur::Sampling" /* the period in seconds, if the times of functions come from samples \
-                                                 */
+#define SAMPLING_ATTRIBUTE "Partitur::Sampling" /* the period in seconds, if functions were sampled */
 #define RUN_ATTRIBUTE "Partitur::Run::"         /* begins those that say how the run was made, in words */
 
 enum run_note {
