@@ -5,9 +5,9 @@ if(NOT OpenCL_FOUND)
 endif()
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 add_custom_command(OUTPUT wrappers.c
-                   COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/generate.py ${OpenCL_INCLUDE_DIR}/CL/cl.h
+                   COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/generate_wrappers.py ${OpenCL_INCLUDE_DIR}/CL/cl.h
                            wrappers.c
-                   DEPENDS generate.py ${OpenCL_INCLUDE_DIR}/CL/cl.h)
+                   DEPENDS generate_wrappers.py ${OpenCL_INCLUDE_DIR}/CL/cl.h)
 add_adapter(opencl calls.c queues.c wrappers.c)
 target_link_libraries(partitur_opencl PRIVATE OpenCL::OpenCL)
 target_compile_options(partitur_opencl PRIVATE -Wno-deprecated-declarations)

@@ -9,8 +9,8 @@ if(MPI_LIBRARIES_FOUND)
     list(TRANSFORM MPI_LIBRARIES_FOUND PREPEND partitur_ OUTPUT_VARIABLE adapters)
     list(TRANSFORM adapters REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE adapter_files)
     add_custom_command(OUTPUT entries.S
-                       COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/late_mpi/generate.py entries.S
+                       COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/late_mpi/generate_entries.py entries.S
                                ${adapter_files}
-                       DEPENDS late_mpi/generate.py ${adapters})
+                       DEPENDS late_mpi/generate_entries.py ${adapters})
     add_adapter(late_mpi late_mpi/binding.c gate/environment.c entries.S)
 endif()
