@@ -7,19 +7,17 @@
 /* Checkpoints are this many slices apart for each call path, so they take a quarter of the slices' memory. */
 enum { SLICES_PER_PATH = 4 };
 
-static void make_checkpoints(struct checkpoints *checkpoints, const struct timeline *timeline, size_t path_count)
+RETURNS_MEMORY static uint64_t *make_checkpoints(const struct timeline *timeline, size_t path_count, size_t stride)
 {
-    uint32_t stride = SLICES_PER_PATH * (uint32_t)path_count;
     size_t count = arrlenu(timeline->slices) / stride + 1;
-    checkpoints->stride = stride;
-    checkpoints->ticks = allocate(count * path_count, sizeof *checkpoints->ticks);
+    uint64_t *all = allocate(count * path_count, sizeof *all);
     for (size_t at = 1; at < count; at++) {
-        uint64_t *ticks = memcpy(checkpoints->ticks + at * path_count, checkpoints->ticks + (at - 1) * path_count,
-                                 path_count * sizeof *ticks);
+        uint64_t *ticks = memcpy(all + at * path_count, all + (at - 1) * path_count, path_count * sizeof *ticks);
         for (const struct slice *slice = &timeline->slices[(at - 1) * stride]; slice < &timeline->slices[at * stride];
              slice++)
             ticks[slice->path] += slice_ticks(timeline, slice);
     }
+    return all;
 }
 
 ALWAYS_INLINE void add_work(struct work_profile *profile, uint32_t path, uint64_t ticks)
@@ -36,8 +34,12 @@ static void add_slices(struct work_profile *profile, const struct timeline *time
 }
 
 static void add_long_range(struct work_profile *profile, const struct timeline *timeline,
-                           const struct checkpoints *checkpoints, size_t path_count, uint32_t first, uint32_t end)
+                           struct checkpoints *checkpoints, size_t path_count, uint32_t first, uint32_t end)
 {
+    if (!checkpoints->ticks) {
+        checkpoints->stride = SLICES_PER_PATH * (uint32_t)path_count;
+        checkpoints->ticks = make_checkpoints(timeline, path_count, checkpoints->stride);
+    }
     uint32_t from = (first + checkpoints->stride - 1) / checkpoints->stride, to = end / checkpoints->stride;
     add_slices(profile, timeline, first, from * checkpoints->stride);
     for (uint32_t path = 0; path < path_count; path++)
@@ -53,8 +55,6 @@ ALWAYS_INLINE void add_range(struct work_profile *profile, const struct timeline
         add_slices(profile, timeline, first, end);
         return;
     }
-    if (!checkpoints->ticks)
-        make_checkpoints(checkpoints, timeline, path_count);
     add_long_range(profile, timeline, checkpoints, path_count, first, end);
 }
 

@@ -24,10 +24,21 @@ static inline void *linked_item(struct link *link, size_t offset)
     return link ? (char *)link - offset : NULL;
 }
 
-static inline void chain_add(struct chain *chain, struct link *link)
+/* For an item that must know its id before others see it: repeat both until the second succeeds. */
+static inline uint32_t chain_propose(struct chain *chain, struct link *link)
 {
     link->older = atomic_load(&chain->newest);
+    return link->id = link->older ? link->older->id + 1 : 0;
+}
+
+static inline bool chain_try_to_add(struct chain *chain, struct link *link)
+{
+    return atomic_compare_exchange_weak(&chain->newest, &(struct link *){link->older}, link);
+}
+
+static inline void chain_add(struct chain *chain, struct link *link)
+{
     do
-        link->id = link->older ? link->older->id + 1 : 0;
-    while (!atomic_compare_exchange_weak(&chain->newest, &link->older, link));
+        chain_propose(chain, link);
+    while (!chain_try_to_add(chain, link));
 }

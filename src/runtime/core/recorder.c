@@ -50,7 +50,8 @@ static void inherit_memory(struct arena *arena, void **signal_stack)
     spin_unlock(&idle_lock);
 }
 
-static struct recorder *create_recorder(void)
+/* The number NO_ID stands for the location's id. */
+static struct recorder *create_recorder(const char *role, uint32_t number)
 {
     struct arena arena = {0};
     void *signal_stack = NULL;
@@ -60,16 +61,21 @@ static struct recorder *create_recorder(void)
     if (!recorder || !frames || (process.settings.tracing && !trace_open(&recorder->trace)))
         return NULL;
     recorder->state = RECORDER_BUSY;
-    recorder->contingent = NO_ID;
+    recorder->contingent = recorder->link.id = NO_ID;
     recorder->mode = process.mode;
     recorder->top = recorder->frames = frames;
     recorder->last_frame = frames + FIRST_FRAME_COUNT - 1;
     recorder->arena = arena;
     recorder->signal_stack = signal_stack;
-    chain_add(&all_recorders, &recorder->link);
-    recorder->trace.location = recorder->link.id;
+
     /* The arena's block has room for it. */
     frames[0] = (struct frame){new_root_node(recorder, program_node), lasting_slot, *lasting_slot, clock_now()};
+    /* A checkpoint that is under way reads it as soon as it is in the chain. */
+    do {
+        uint32_t id = recorder->trace.location = frames[0].node->location =
+            chain_propose(&all_recorders, &recorder->link);
+        snprintf(recorder->name, sizeof recorder->name, "%s thread %u", role, number == NO_ID ? id : number);
+    } while (!chain_try_to_add(&all_recorders, &recorder->link));
     return recorder;
 }
 
@@ -113,7 +119,8 @@ bool recorders_start(void)
 {
     /* These bytes lie above the main thread's stack, which is the highest, and never change. */
     lasting_slot = (const uintptr_t *)((getauxval(AT_RANDOM) + sizeof(uintptr_t) - 1) & -sizeof(uintptr_t));
-    struct recorder *recorder = pthread_key_create(&thread_end_key, end_thread) == 0 ? create_recorder() : NULL;
+    struct recorder *recorder =
+        pthread_key_create(&thread_end_key, end_thread) == 0 ? create_recorder("Master", 0) : NULL;
     if (!recorder)
         return false;
     snprintf(recorder->name, sizeof recorder->name, "Master thread");
@@ -129,12 +136,11 @@ struct recorder *new_recorder(const char *role, uint32_t number)
 {
     if (!is_recording)
         return NULL;
-    struct recorder *recorder = create_recorder();
+    struct recorder *recorder = create_recorder(role, number);
     if (!recorder) {
         warn_of_missing_memory();
         return NULL;
     }
-    snprintf(recorder->name, sizeof recorder->name, "%s thread %u", role, number == NO_ID ? recorder->link.id : number);
     /* recorders_pause and recorders_stop may have missed it. */
     atomic_fetch_or(&recorder->detours, (are_paused ? DETOUR_PAUSE : 0) | (are_held ? DETOUR_HOLD : 0));
     set_state(recorder, is_recording ? RECORDER_FREE : RECORDER_CLOSED);
