@@ -42,7 +42,7 @@ fuzz:
 	@cmake --build build-fuzz --parallel $(JOBS) --target fuzzers
 	$(PYTHON) tests/fuzz/run.py $(FUZZ_SECONDS) $(FUZZ)
 
-# make bench [BENCH="calls mpi"] [SCOREP_PREFIX=/where/score-p/is] [SCALASCA_PREFIX=...]
+# make bench [BENCH="calls mpi"] [SCOREP_PREFIX=/where/score-p/is] [SCALASCA_PREFIX=...] [CUBE_PREFIX=...]
 bench:
 	@scripts/install-packages build bench
 	@$(MAKE) --no-print-directory all >/dev/null

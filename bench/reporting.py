@@ -19,7 +19,8 @@ CLICKS = [("#tab-trees", 0), ("#calls .row", 2), ("#calls .row .twisty", 0), ("#
           ("#tab-timeline", 0), ("#tab-matrix", 0), ("#theme", 0), ("#tab-overview", 0)]
 CLICK_AND_DRAW = """
     const [selector, index, done] = arguments, start = performance.now();
-    document.querySelectorAll(selector)[index].click();
+    const matches = document.querySelectorAll(selector);
+    matches[Math.min(index, matches.length - 1)].click();
     const drawn = () => requestAnimationFrame(() => setTimeout(() => done(performance.now() - start)));
     const check = () => document.body.getAttribute("aria-busy") === "false" ? drawn() : setTimeout(check, 1);
     Promise.resolve().then(check);
