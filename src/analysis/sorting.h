@@ -17,9 +17,6 @@
         low_;                                                                                  \
     })
 
-/* -1, 0 or 1. */
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 /* Like qsort, but takes one pass over what is sorted. */
 void sort_items(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
 void sort_numbers(uint64_t *numbers, size_t count);

@@ -15,6 +15,9 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
+/* -1, 0 or 1. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
 /* Defines `symbol` as the contents of a file at build time, with a NUL after them. */
 #define EMBED_TEXT(symbol, path)                                       \
     extern const char(symbol)[] __attribute__((visibility("hidden"))); \

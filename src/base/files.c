@@ -144,6 +144,40 @@ bool write_file(const char *path, const void *bytes, size_t size, struct error *
     return output_commit(&file, error);
 }
 
+char *make_temporary_folder(struct error *error)
+{
+    const char *chosen = getenv("TMPDIR"), *parent = chosen && *chosen ? chosen : P_tmpdir;
+    char *folder = format_text("%s/partitur-XXXXXX", parent);
+    if (mkdtemp(folder))
+        return folder;
+    error_format(error, "cannot create a temporary folder in %s: %m; TMPDIR can name another place", parent);
+    free(folder);
+    return NULL;
+}
+
+bool path_exists(const char *path)
+{
+    return lstat(path, &(struct stat){0}) == 0;
+}
+
+bool folder_has(const char *folder, const char *name)
+{
+    char *path = format_text("%s/%s", folder, name);
+    bool exists = access(path, F_OK) == 0;
+    free(path);
+    return exists;
+}
+
+char *numbered_path(const char *path, unsigned first)
+{
+    for (unsigned number = first;; number++) {
+        char *numbered = format_text("%s.%u", path, number);
+        if (!path_exists(numbered))
+            return numbered;
+        free(numbered);
+    }
+}
+
 const char *base_name(const char *path)
 {
     const char *slash = strrchr(path, '/');

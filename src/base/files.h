@@ -1,4 +1,4 @@
-/* Whole-file input and all-or-nothing output. Errors name the file and the cause. */
+/* Paths, whole-file input and all-or-nothing output. Errors name the file and the cause. */
 #pragma once
 
 #include <stdio.h>
@@ -40,6 +40,20 @@ bool write_file(const char *path, const void *bytes, size_t size, struct error *
 
 /* Follows no links. A path that does not exist is no failure. */
 bool remove_tree(const char *path, struct error *error);
+
+/* A new folder in TMPDIR; to be freed. */
+char *make_temporary_folder(struct error *error);
+
+/* True of a broken link too. */
+bool path_exists(const char *path);
+bool folder_has(const char *folder, const char *name);
+/* `path`, a dot and the lowest number from `first` on that gives the name of nothing; to be freed. */
+char *numbered_path(const char *path, unsigned first);
+
+static inline bool is_not_before(struct timespec time, struct timespec other)
+{
+    return time.tv_sec != other.tv_sec ? time.tv_sec > other.tv_sec : time.tv_nsec >= other.tv_nsec;
+}
 
 /* The part after the last slash. */
 const char *base_name(const char *path);

@@ -4,12 +4,12 @@
 #include <string.h>
 
 #include "base/containers.h"
+#include "base/files.h"
 #include "base/patterns.h"
 #include "cli/commands.h"
 #include "cli/cube/common.h"
 #include "cli/destination.h"
 #include "cli/report/sources.h"
-#include "cli/run/archive.h"
 
 static const char usage[] =
     "Usage: partitur export --format FORMAT [OPTIONS] PATH\n"
@@ -107,9 +107,9 @@ static bool write_analysed_trace(struct request *request, const char *path, stru
 static bool write_input(struct request *request, const char *path, struct error *error)
 {
     char *profile = find_profile(path);
-    bool is_only_trace = MATCHES(path, "*.otf2") || (!profile && archive_has(path, "."));
+    bool is_only_trace = MATCHES(path, "*.otf2") || (!profile && folder_has(path, "."));
     free(profile);
-    if ((is_only_trace || archive_has(path, "traces.otf2")) && request->format->write == export_flame_chart &&
+    if ((is_only_trace || folder_has(path, "traces.otf2")) && request->format->write == export_flame_chart &&
         !request->metrics)
         return export_trace(path, request->export.stream, error);
     return is_only_trace ? write_analysed_trace(request, path, error)

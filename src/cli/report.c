@@ -9,6 +9,7 @@
 #include "base/containers.h"
 #include "base/files.h"
 #include "base/patterns.h"
+#include "base/text_list.h"
 #include "cli/commands.h"
 #include "cli/destination.h"
 #include "cli/report/sources.h"
@@ -76,9 +77,7 @@ static bool take_option(struct square *square, int option, char *value, struct e
         arrput(square->score_words, value);
         return true;
     case 'x':
-        for (char *word; (word = strsep(&value, " \t"));)
-            if (*word)
-                arrput(square->score_words, word);
+        append_parts(&square->score_words, value, BLANKS);
         return true;
     case 'C':
         return parse_checks(&square->sources, value, error);

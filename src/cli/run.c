@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <getopt.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/containers.h"
@@ -61,19 +60,11 @@ static bool parse_options(struct run *run, int argc, char **argv, struct error *
     return true;
 }
 
-static bool exists(const char *path)
-{
-    return lstat(path, &(struct stat){0}) == 0;
-}
-
 /* A later run of the same command gets a number after the name. */
 static char *unused_name(const struct run *run)
 {
-    char *plain = experiment_name(&run->line, run->settings.tracing), *name = copy_text(plain);
-    for (unsigned number = 2; exists(name); number++) {
-        free(name);
-        name = format_text("%s.%u", plain, number);
-    }
+    char *plain = experiment_name(&run->line, run->settings.tracing);
+    char *name = path_exists(plain) ? numbered_path(plain, 2) : copy_text(plain);
     free(plain);
     return name;
 }
@@ -87,14 +78,14 @@ static bool choose_directory(struct run *run, struct error *error)
     free(parent);
     if (problem)
         return failure(error, "cannot create %s: %s", run->directory, strerror(problem));
-    return !exists(run->directory) || rmdir(run->directory) == 0 ||
+    return !path_exists(run->directory) || rmdir(run->directory) == 0 ||
            failure(error, "%s already exists. Move it away, or choose another name with -e.", run->directory);
 }
 
 static bool has_mpi_adapter(const char *soname)
 {
     char *adapter = installed_mpi_adapter(soname);
-    bool is_there = exists(adapter);
+    bool is_there = path_exists(adapter);
     free(adapter);
     return is_there;
 }
@@ -169,9 +160,9 @@ static bool measure(struct run *run, struct error *error)
 /* In a process of its own, so that nothing that happens to it can lose the job's status. */
 static bool report(const struct run *run, struct error *error)
 {
-    if (!exists(run->directory) && run->status != 0)
+    if (!path_exists(run->directory) && run->status != 0)
         return failure(error, "the run failed with status %d before anything was measured", run->status);
-    if (!exists(run->directory))
+    if (!path_exists(run->directory))
         return failure(error,
                        "nothing was measured. A script must start a dynamically linked program and keep LD_PRELOAD; "
                        "SCAN_TARGET can name that program. Rank 0 must see this file system.");

@@ -160,7 +160,7 @@ static bool run_job(struct scan *scan, char **command, struct error *error)
         print_diagnostic("Collect done (status=%d) %lds", scan->status, time(NULL) - start);
         const char *awaited = scan->settings.tracing ? "traces.otf2" : ".";
         for (long left = strtol(text_of("SCAN_WAIT"), NULL, 10);
-             left > 0 && !scan->status && !archive_has(scan->directory, awaited); left--)
+             left > 0 && !scan->status && !folder_has(scan->directory, awaited); left--)
             sleep(1);
         if (rename(early_log, log) != 0)
             print_diagnostic("The output of the run is in %s", early_log);
@@ -172,16 +172,16 @@ static bool run_job(struct scan *scan, char **command, struct error *error)
 
 static bool check_results(const struct scan *scan, struct error *error)
 {
-    bool has_directory = archive_has(scan->directory, ".");
+    bool has_directory = folder_has(scan->directory, ".");
     if (has_directory && !recover_if_needed(scan->directory, error))
         return false;
     if (scan->status != 0)
         return failure(error, "the run failed with status %d%s%s", scan->status,
                        has_directory ? "; what it recorded is kept in " : "", has_directory ? scan->directory : "");
     char *profile = format_text("%s.cubex", scan->settings.profile_base_name);
-    const char *missing = scan->settings.profiling && !archive_has(scan->directory, profile)       ? "profile"
-                          : scan->settings.tracing && !archive_has(scan->directory, "traces.otf2") ? "trace"
-                                                                                                   : NULL;
+    const char *missing = scan->settings.profiling && !folder_has(scan->directory, profile)       ? "profile"
+                          : scan->settings.tracing && !folder_has(scan->directory, "traces.otf2") ? "trace"
+                                                                                                  : NULL;
     free(profile);
     return !missing || failure(error,
                                "the run left no %s in %s. An MPI program must reach MPI_Finalize, and rank 0 must see "
@@ -207,13 +207,13 @@ static bool measure(struct scan *scan, struct error *error)
 
 static bool analyze(const struct scan *scan, struct error *error)
 {
-    if (scan->only_analyzes && !archive_has(scan->directory, "traces.otf2"))
+    if (scan->only_analyzes && !folder_has(scan->directory, "traces.otf2"))
         return failure(error, "there is no trace to analyse in %s", scan->directory);
     if (!scan->only_analyzes && (!scan->settings.tracing || strcmp(text_of("SCAN_TRACE_ANALYZER"), "none") == 0))
         return true;
     if (!archive_analyze(scan->directory, &scan->line, scan->is_preview, error))
         return false;
-    bool cleans = !scan->is_preview && is_on("SCAN_CLEAN") && archive_has(scan->directory, "scout.cubex");
+    bool cleans = !scan->is_preview && is_on("SCAN_CLEAN") && folder_has(scan->directory, "scout.cubex");
     return !cleans || archive_remove_trace(scan->directory, error);
 }
 

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/files.h"
 #include "base/memory.h"
@@ -89,14 +88,9 @@ bool score_request_parse(struct score_request *request, char **words, size_t cou
 /* An earlier filter may hold the user's edits. */
 static bool move_aside(const char *path, struct error *error)
 {
-    struct stat status;
-    if (lstat(path, &status) != 0)
+    if (!path_exists(path))
         return true;
-    char *backup = format_text("%s.1", path);
-    for (unsigned number = 2; lstat(backup, &status) == 0; number++) {
-        free(backup);
-        backup = format_text("%s.%u", path, number);
-    }
+    char *backup = numbered_path(path, 1);
     bool moved =
         rename(path, backup) == 0 || failure(error, "cannot rename %s to %s: %s", path, backup, strerror(errno));
     if (moved)

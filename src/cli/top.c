@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #include "base/containers.h"
+#include "base/files.h"
+#include "base/text_list.h"
 #include "cli/commands.h"
 #include "format/piece/folder.h"
 #include "model/dropping.h"
@@ -66,12 +68,9 @@ static size_t count_pieces(const char *directory, struct timespec since)
     size_t count = 0;
     for_each (path, paths) {
         struct stat status;
-        count += stat(*path, &status) == 0 &&
-                 (status.st_mtim.tv_sec > since.tv_sec ||
-                  (status.st_mtim.tv_sec == since.tv_sec && status.st_mtim.tv_nsec >= since.tv_nsec));
-        free(*path);
+        count += stat(*path, &status) == 0 && is_not_before(status.st_mtim, since);
     }
-    arrfree(paths);
+    free_texts(paths);
     return count;
 }
 

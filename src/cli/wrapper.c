@@ -5,6 +5,7 @@
 #include "base/containers.h"
 #include "base/files.h"
 #include "base/patterns.h"
+#include "base/text_list.h"
 #include "cli/commands.h"
 #include "cli/installation.h"
 #include "cli/instrument/runner.h"
@@ -42,9 +43,7 @@ static int create_link(const char *compiler, const char *directory)
 
 static void add_flags_from(char ***words, const char *variable)
 {
-    for (char *rest = copy_text(getenv(variable) ?: ""), *word; (word = strsep(&rest, " \t\r\n"));)
-        if (*word)
-            arrput(*words, word);
+    append_parts(words, copy_text(getenv(variable) ?: ""), BLANKS);
 }
 
 static int wrap(char *compiler, int argc, char **argv)

@@ -148,11 +148,8 @@ static void add_custom_metric(struct profile *profile, struct metric metric)
     for (char *at = name; *at; at++)
         if (!strchr("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789:=", *at))
             *at = '_';
-    while (profile_find_metric(profile, name) != NO_ID) {
-        char *longer = format_text("%s_", name);
-        free(name);
-        name = longer;
-    }
+    while (profile_find_metric(profile, name) != NO_ID)
+        extend_text(&name, "_");
     metric.unique_name = name;
     profile_add_metric(profile, metric);
     free(name);

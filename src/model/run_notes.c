@@ -35,13 +35,11 @@ static char *list_hosts(const struct definitions *definitions)
     for_each (node, definitions->system_nodes) {
         if (node->parent == NO_ID || ++count > LISTED_HOSTS)
             continue;
-        char *longer = format_text("%s%s%s", list, count > 1 ? ", " : "", node->name);
-        free(list);
-        list = longer;
+        extend_text(&list, "%s%s", count > 1 ? ", " : "", node->name);
     }
-    char *text = count > LISTED_HOSTS ? format_text("%s and %u more", list, count - LISTED_HOSTS) : copy_text(list);
-    free(list);
-    return text;
+    if (count > LISTED_HOSTS)
+        extend_text(&list, " and %u more", count - LISTED_HOSTS);
+    return list;
 }
 
 static char *count_threads(const struct definitions *definitions)

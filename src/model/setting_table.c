@@ -225,10 +225,7 @@ char *setting_accepted_values(const struct setting *setting)
         [SETTING_SET] = "a comma-separated list (~name removes) of",
     };
     char *text = copy_text(by_type[setting->type]);
-    for (const struct setting_word *word = setting->words; word && word->name; word++) {
-        char *longer = format_text("%s%s %s", text, word == setting->words ? ":" : ",", word->name);
-        free(text);
-        text = longer;
-    }
+    for (const struct setting_word *word = setting->words; word && word->name; word++)
+        extend_text(&text, "%s %s", word == setting->words ? ":" : ",", word->name);
     return text;
 }

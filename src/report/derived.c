@@ -38,7 +38,7 @@ static void find_masters(struct derived *derived)
     const struct definitions *definitions = &derived->input->profile->definitions;
     const struct location *locations = definitions->locations;
     size_t process_count = arrlenu(definitions->processes);
-    uint32_t *masters = memset(allocate(process_count, sizeof *masters), 0xff, process_count * sizeof *masters);
+    uint32_t *masters = allocate_ids(process_count);
     for (uint32_t id = 0; id < arrlenu(locations); id++) {
         uint32_t *master = &masters[locations[id].process];
         if (locations[id].type == LOCATION_THREAD &&

@@ -79,7 +79,7 @@ static const struct path_values *add_rank(const struct experiment *experiment, c
 static int compare_times(const void *left, const void *right)
 {
     const struct path_totals *a = left, *b = right;
-    return (a->time < b->time) - (a->time > b->time);
+    return COMPARE(b->time, a->time);
 }
 
 static void print_path(const struct experiment *experiment, uint32_t path, int names_left, FILE *stream)

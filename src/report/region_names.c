@@ -36,11 +36,7 @@ char *path_label(const struct profile *profile, uint32_t path)
 {
     char *label = copy_text(profile->definitions.regions[profile->tree.paths[path].region].name);
     size_t count;
-    for (const struct parameter *parameter = profile_parameters(profile, path, &count); count > 0;
-         count--, parameter++) {
-        char *longer = format_text("%s [%s=%s]", label, parameter->key, parameter->value);
-        free(label);
-        label = longer;
-    }
+    for (const struct parameter *parameter = profile_parameters(profile, path, &count); count > 0; count--, parameter++)
+        extend_text(&label, " [%s=%s]", parameter->key, parameter->value);
     return label;
 }

@@ -102,7 +102,7 @@ static void list_paths_by_region(struct estimator *estimator)
     const struct profile *profile = estimator->profile;
     const struct call_path *paths = profile->tree.paths;
     size_t region_count = arrlenu(profile->definitions.regions);
-    estimator->first_path = memset(allocate(region_count, sizeof(uint32_t)), 0xff, region_count * sizeof(uint32_t));
+    estimator->first_path = allocate_ids(region_count);
     estimator->next_path = allocate(arrlenu(paths), sizeof(uint32_t));
     for (uint32_t path = (uint32_t)arrlenu(paths); path-- > 0;) {
         uint32_t region = paths[is_instance(profile, paths[path]) ? paths[path].parent : path].region;

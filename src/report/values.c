@@ -17,10 +17,9 @@ void values_init(struct values *values, const struct profile *profile, struct ro
                               .source = source,
                               .path_count = path_count,
                               .location_count = location_count,
-                              .first_callee = allocate(path_count, sizeof(uint32_t)),
+                              .first_callee = allocate_ids(path_count),
                               .next_callee = allocate(path_count, sizeof(uint32_t)),
                               .fetched = allocate(location_count, sizeof(union value))};
-    memset(values->first_callee, 0xff, path_count * sizeof(uint32_t));
     for (uint32_t path = (uint32_t)path_count; path-- > 0;) {
         uint32_t caller = profile->tree.paths[path].parent;
         if (caller == NO_ID || is_task_root(profile, path))

@@ -9,6 +9,7 @@
 
 #include "base/containers.h"
 #include "base/patterns.h"
+#include "base/text_list.h"
 #include "cli/installation.h"
 #include "cli/instrument/nvcc.h"
 #include "symbols/binary.h"
@@ -41,8 +42,7 @@
 
 static void add_words(char ***words, const char *text)
 {
-    for (char *rest = copy_text(text), *word; (word = strsep(&rest, " "));)
-        arrput(*words, word);
+    append_parts(words, copy_text(text), BLANKS);
 }
 
 /* A file given this way is safe from an earlier -x, and may have commas in its name. */

@@ -7,6 +7,7 @@
 #include "base/files.h"
 #include "base/patterns.h"
 #include "base/text.h"
+#include "base/text_list.h"
 #include "cli/installation.h"
 #include "cli/instrument/pomp_text.h"
 
@@ -195,9 +196,7 @@ static int run_opari(const struct pomp_source *source, char *input, const char *
     arrput(words, !source->is_fortran ? "--c" : source->is_fixed_form ? "--f77" : "--f90");
     if (source->is_fortran)
         arrput(words, source->is_fixed_form ? "--fix-form" : "--free-form");
-    for (char *rest = copy, *word; (word = strsep(&rest, " \t"));)
-        if (*word)
-            arrput(words, word);
+    append_parts(&words, copy, BLANKS);
     arrput(words, input);
     arrput(words, source->path);
     arrput(words, NULL);

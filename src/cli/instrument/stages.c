@@ -1,6 +1,5 @@
 #include "cli/instrument/stages.h"
 
-#include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -199,12 +198,8 @@ int build_in_stages(const struct build *build, struct error *error)
         }
         tell_compiler_cache(build->filter_file);
     }
-    const char *parent = getenv("TMPDIR");
-    stages.scratch = format_text("%s/partitur-XXXXXX", parent && *parent ? parent : "/tmp");
     int status = EXIT_FAILURE;
-    if (!mkdtemp(stages.scratch)) {
-        error_format(error, "cannot create %s: %s", stages.scratch, strerror(errno));
-    } else {
+    if ((stages.scratch = make_temporary_folder(error))) {
         status = run_stages(&stages);
         if (build->keeps_files)
             print_diagnostic("temporary files are in %s", stages.scratch);

@@ -19,11 +19,7 @@ static const char *text_of(const struct trace *trace, uint32_t id)
 static int compare_locations(const void *left, const void *right)
 {
     const struct location_record *a = left, *b = right;
-    if (a->process != b->process)
-        return a->process < b->process ? -1 : 1;
-    if (a->is_adopted != b->is_adopted)
-        return a->is_adopted ? 1 : -1;
-    return (a->self > b->self) - (a->self < b->self);
+    return COMPARE(a->process, b->process) ?: COMPARE(a->is_adopted, b->is_adopted) ?: COMPARE(a->self, b->self);
 }
 
 /* A node that comes before its parent becomes a root. */

@@ -14,12 +14,11 @@ void own_values_init(struct own_values *own, struct values *values, const struct
     size_t count = arrlenu(metrics);
     *own = (struct own_values){.values = values,
                                .outline = outline,
-                               .first_child = allocate(count, sizeof(uint32_t)),
+                               .first_child = allocate_ids(count),
                                .next_child = allocate(count, sizeof(uint32_t)),
                                .is_loaded = allocate(count, sizeof(bool)),
                                .whole_rows = allocate(count * values->location_count, sizeof(double)),
                                .row = allocate(values->location_count, sizeof(double))};
-    memset(own->first_child, 0xff, count * sizeof(uint32_t));
     for (uint32_t metric = 0; metric < count; metric++) {
         uint32_t parent = metrics[metric].parent;
         if (parent == NO_ID || metrics[metric].is_empty || is_extreme(metrics[parent].type))

@@ -135,7 +135,7 @@ static double find_overdrawn(double interval, double age, double grace)
 static int compare_recent_visits(const void *left, const void *right)
 {
     const struct namesakes *a = *(struct namesakes *const *)left, *b = *(struct namesakes *const *)right;
-    return (a->recent_visits > b->recent_visits) - (a->recent_visits < b->recent_visits);
+    return COMPARE(a->recent_visits, b->recent_visits);
 }
 
 /* Keeps the most rarely called functions that are affordable together. Those called most often are also the shortest.

@@ -14,6 +14,7 @@
 #include "runtime/core/clock_sync.h"
 #include "runtime/core/directory.h"
 #include "runtime/core/events.h"
+#include "runtime/core/launcher.h"
 #include "runtime/core/machine.h"
 #include "runtime/core/neighbours.h"
 #include "runtime/core/preloading.h"
@@ -112,13 +113,6 @@ static void abandon_in_child(void)
     recorders_abandon();
 }
 
-/* Such a process may load MPI later, and then gets its directory from rank 0. */
-static bool is_launched_beside_rank_0(void)
-{
-    const char *rank = getenv("OMPI_COMM_WORLD_RANK") ?: getenv("PMI_RANK") ?: getenv("PMIX_RANK");
-    return rank && strcmp(rank, "0") != 0;
-}
-
 static bool prepare(struct error *error)
 {
     struct settings *settings = &process.settings;
@@ -154,7 +148,8 @@ static bool prepare(struct error *error)
     }
     if (settings->profiling || settings->tracing)
         process.directory_of_last_resort = directory_of_last_resort(process.host);
-    return &expects_mpi || is_launched_beside_rank_0() || ensure_directory(error);
+    /* A later rank may yet load MPI, and then gets its directory from rank 0. */
+    return &expects_mpi || is_later_mpi_rank() || ensure_directory(error);
 }
 
 void measurement_start(int argc, char **argv, char **environment)

@@ -2,7 +2,7 @@
  * events off the fast path. */
 #pragma once
 
-#include "base/error.h"
+#include "runtime/core/libraries.h"
 #include "runtime/core/recorder.h"
 
 enum observed_stage {
@@ -46,22 +46,3 @@ void forward_memory_change(struct recorder *recorder, uint64_t time, const struc
 
 /* What the plug-ins keep with a block, until its release is forwarded. NULL if none cares, or memory has run out. */
 void **new_block_data(void);
-
-/* What the launcher's variables say, since MPI cannot be asked yet. True without a launcher. */
-bool is_first_process(void);
-bool is_first_process_on_host(void);
-
-/* Tells that something that a setting asks for is left out; once on each host. */
-void warn_of_omission(const char *setting, const char *name, const char *cause);
-
-#define BLANKS " \t\r\n"
-
-/* The names in a list, without the `blanks` around them, as a growable array. */
-char **split_names(const char *list, const char *separators, const char *blanks);
-void free_names(char **names);
-
-/* As dlopen. */
-void *open_library(const char *library, int flags, struct error *error);
-
-/* The function of that name in the library, which stays loaded; or NULL. */
-void *load_function(const char *library, const char *function, struct error *error);

@@ -8,7 +8,7 @@
 #include "format/piece/writer.h"
 #include "model/launch.h"
 #include "runtime/core/clock.h"
-#include "runtime/core/observers.h"
+#include "runtime/core/launcher.h"
 #include "runtime/core/unwinding.h"
 #include "symbols/binary.h"
 

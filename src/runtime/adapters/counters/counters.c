@@ -7,7 +7,9 @@
 
 #include "base/containers.h"
 #include "base/memory.h"
+#include "base/text_list.h"
 #include "runtime/adapters/counters/plugins.h"
+#include "runtime/core/launcher.h"
 #include "runtime/core/process.h"
 
 static struct counter counters[MOST_COUNTERS];
@@ -72,7 +74,7 @@ void add_counter_set(struct counter_set set, const char *list, const char *separ
         if (set_count == MOST_SETS || !set.source->choose(&set, *name, &error))
             warn_of_omission(set.setting, *name, error.message);
     }
-    free_names(names);
+    free_texts(names);
     if (set.count > 0)
         sets[set_count++] = set;
 }

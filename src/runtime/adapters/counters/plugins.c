@@ -6,6 +6,9 @@
 
 #include "base/containers.h"
 #include "base/memory.h"
+#include "base/text_list.h"
+#include "runtime/core/launcher.h"
+#include "runtime/core/libraries.h"
 #include "runtime/core/process.h"
 #include "runtime/core/shelter.h"
 

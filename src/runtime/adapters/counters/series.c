@@ -31,9 +31,7 @@ bool add_series(const struct metric_plugin *plugin, struct custom_metric custom,
 static int compare_samples(const void *left, const void *right)
 {
     const struct sample *a = left, *b = right;
-    if (a->pair.timestamp != b->pair.timestamp)
-        return a->pair.timestamp < b->pair.timestamp ? -1 : 1;
-    return a->order < b->order ? -1 : 1;
+    return COMPARE(a->pair.timestamp, b->pair.timestamp) ?: COMPARE(a->order, b->order);
 }
 
 static struct sample *fetch_samples(void)

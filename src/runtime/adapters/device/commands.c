@@ -1,6 +1,7 @@
 #include "runtime/adapters/device/commands.h"
 
 #include "base/containers.h"
+#include "model/device_names.h"
 #include "runtime/adapters/user/names.h"
 #include "runtime/core/events.h"
 #include "runtime/core/process.h"
@@ -144,7 +145,7 @@ static struct node *node_of_command(struct recorder *recorder, struct measured_r
     struct platform *platform = platform_of(paradigm);
     if (!platform->root)
         platform->root =
-            define_region(&arena, (struct region){"KERNELS", .paradigm = paradigm, .role = ROLE_ARTIFICIAL});
+            define_region(&arena, (struct region){KERNELS_REGION, .paradigm = paradigm, .role = ROLE_ARTIFICIAL});
     struct node *root = platform->root ? context_node(recorder, platform->root) : NULL;
     struct node *node = root ? child_for_region(recorder, root, region) : NULL;
     bool has_site =

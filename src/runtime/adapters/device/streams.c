@@ -167,9 +167,7 @@ static struct lane *find_lane(struct command *command, uint64_t tolerance)
 static int compare_commands(const void *left, const void *right)
 {
     const struct command *a = left, *b = right;
-    if (a->begin != b->begin)
-        return a->begin < b->begin ? -1 : 1;
-    return (a->end > b->end) - (a->end < b->end);
+    return COMPARE(a->begin, b->begin) ?: COMPARE(a->end, b->end);
 }
 
 void record_commands(struct command *commands, size_t count)

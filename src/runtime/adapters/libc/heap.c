@@ -1,7 +1,7 @@
 /* malloc and its kin, and C++'s new and delete. Fortran's allocate calls malloc. */
 #include "runtime/adapters/libc/calls.h"
 #include "runtime/core/allocations.h"
-#include "runtime/core/observers.h"
+#include "runtime/core/launcher.h"
 
 DEFINE_FAMILY(heap_functions, "MEMORY");
 

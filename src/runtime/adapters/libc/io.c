@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "format/otf2/archive_writer.h"
-#include "runtime/core/observers.h"
+#include "runtime/core/launcher.h"
 #include "runtime/core/process.h"
 #include "runtime/core/shelter.h"
 #include "runtime/core/signals.h"

@@ -10,6 +10,7 @@
 #include "runtime/adapters/libc/redirection.h"
 #include "runtime/adapters/preload/stack_changes.h"
 #include "runtime/adapters/unwinding/naming.h"
+#include "runtime/core/launcher.h"
 #include "runtime/core/modules.h"
 #include "runtime/core/preloading.h"
 #include "runtime/core/process.h"

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "runtime/adapters/sampling/onlooker.h"
+#include "runtime/core/launcher.h"
 #include "runtime/core/measurement.h"
 #include "runtime/core/process.h"
 #include "runtime/core/shelter.h"

@@ -3,7 +3,10 @@
 
 #include "base/containers.h"
 #include "base/memory.h"
+#include "base/text_list.h"
 #include "runtime/adapters/substrates/handles.h"
+#include "runtime/core/launcher.h"
+#include "runtime/core/libraries.h"
 #include "runtime/core/measurement.h"
 #include "runtime/core/process.h"
 #include "runtime/core/spin_lock.h"
@@ -175,7 +178,7 @@ static unsigned start(void)
         else
             warn_of_omission("SCOREP_SUBSTRATE_PLUGINS", *name, error.message);
     }
-    free_names(names);
+    free_texts(names);
     return substrate_count > 0 ? MODE_OBSERVED | MODE_FORWARDED : 0;
 }
 

@@ -3,7 +3,9 @@
 
 #include "base/containers.h"
 #include "base/patterns.h"
+#include "base/text_list.h"
 #include "runtime/adapters/sampling/threads.h"
+#include "runtime/core/launcher.h"
 #include "runtime/core/measurement.h"
 #include "runtime/core/process.h"
 #include "runtime/core/unwinding.h"
@@ -53,7 +55,7 @@ bool unwinding_prepare(struct error *error)
     bool is_usable = arrlenu(events) == 0 || parse_event(events[0], &wanted, error);
     for (size_t i = 1; i < arrlenu(events); i++)
         warn_of_omission(EVENTS, events[i], "there can be only one event");
-    free_names(events);
+    free_texts(events);
 
     /* The kernel looks at a thread's timer once in each of its ticks. */
     struct timespec tick = {0};

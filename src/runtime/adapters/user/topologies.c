@@ -39,11 +39,9 @@ void SCOREP_User_CartTopologyAddDim(SCOREP_User_CartesianTopologyHandle handle, 
     if (handle->is_defined) {
         refuse(handle, "cannot get a dimension after its INIT");
     } else {
-        char *field = as_field(name, strlen(name)),
-             *names = format_text("%s" FIELD_SEPARATOR "%s", handle->names, field);
+        char *field = as_field(name, strlen(name));
+        extend_text(&handle->names, FIELD_SEPARATOR "%s", field);
         free(field);
-        free(handle->names);
-        handle->names = names;
         arrput(handle->shape, 2 * (uint64_t)size + is_periodic);
     }
     unlock_process();
