@@ -1,5 +1,4 @@
 /* scout: analyses a trace, alone or under a launcher. */
-#include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -7,6 +6,7 @@
 #include "analysis/analysis.h"
 #include "cli/commands.h"
 #include "cli/launched_job.h"
+#include "cli/options.h"
 #include "report/recovery.h"
 
 static const char usage[] =
@@ -36,10 +36,7 @@ struct scout {
 
 static bool parse_threads(struct scout *scout, const char *text, struct error *error)
 {
-    char *end;
-    long count = strtol(text, &end, 10);
-    scout->threads = (unsigned)count;
-    return (!*end && count >= 1 && count <= MAX_THREADS) ||
+    return parse_count(text, 1, MAX_THREADS, &scout->threads) ||
            failure(error, "--threads %s: expected a number from 1 to %d", text, MAX_THREADS);
 }
 
@@ -61,13 +58,9 @@ static bool parse_options(struct scout *scout, int argc, char **argv, struct err
         {"help", no_argument, NULL, 'h'},
         {0},
     };
-    opterr = 0;
-    for (int option; (option = getopt_long(argc, argv, ":vh", options, NULL)) != -1;) {
-        if (option == ':')
-            return failure(error, "the option %s needs a value", argv[optind - 1]);
-        if (option == '?')
-            return failure(error, "unknown option %s; see scout --help",
-                           optopt ? (char[]){'-', (char)optopt, 0} : argv[optind - 1]);
+    for (int option; (option = next_option(argc, argv, ":vh", options, error)) != OPTIONS_END;) {
+        if (option == OPTION_REFUSED)
+            return false;
         if (option == 't' && !parse_threads(scout, optarg, error))
             return false;
         scout->is_verbose |= option == 'v';

@@ -1,6 +1,5 @@
 /* partitur report, and square: prints what an experiment shows, and writes report.html. */
 #include <fcntl.h>
-#include <getopt.h>
 #include <math.h>
 #include <spawn.h>
 #include <string.h>
@@ -12,6 +11,7 @@
 #include "base/text_list.h"
 #include "cli/commands.h"
 #include "cli/destination.h"
+#include "cli/options.h"
 #include "cli/report/sources.h"
 #include "cli/score.h"
 #include "report/diagnosis/diagnosis.h"
@@ -53,9 +53,7 @@ struct square {
 
 static bool parse_seconds(const char *option, const char *text, double *seconds, struct error *error)
 {
-    char *end;
-    *seconds = strtod(text, &end);
-    return (end > text && !*end && isfinite(*seconds) && *seconds >= 0) ||
+    return (parse_real(text, "", seconds) && *seconds >= 0) ||
            failure(error, "%s %s: expected the seconds since the start of the run", option, text);
 }
 
@@ -119,15 +117,10 @@ static bool parse_options(struct square *square, int argc, char **argv, struct e
         {"help", no_argument, NULL, 'h'},
         {0},
     };
-    opterr = 0;
     arrput(square->score_words, "-r");
-    for (int option; (option = getopt_long(argc, argv, ":o:sf:c:x:FnC:vhS:T:AI", long_options, NULL)) != -1;) {
-        if (option == ':')
-            return failure(error, "the option %s needs a value", argv[optind - 1]);
-        if (option == '?')
-            return failure(error, "unknown option %s; see partitur report --help",
-                           optopt > 0 && optopt < OPTION_JSON ? (char[]){'-', (char)optopt, 0} : argv[optind - 1]);
-        if (!take_option(square, option, optarg, error))
+    for (int option;
+         (option = next_option(argc, argv, ":o:sf:c:x:FnC:vhS:T:AI", long_options, error)) != OPTIONS_END;) {
+        if (option == OPTION_REFUSED || !take_option(square, option, optarg, error))
             return false;
     }
     if (optind + 1 != argc)

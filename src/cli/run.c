@@ -1,6 +1,5 @@
 /* partitur run: measures a program as it is, and reports on it. */
 #include <errno.h>
-#include <getopt.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -9,6 +8,7 @@
 #include "base/patterns.h"
 #include "cli/commands.h"
 #include "cli/installation.h"
+#include "cli/options.h"
 #include "cli/run/environment.h"
 #include "cli/run/forwarding.h"
 #include "cli/run/job.h"
@@ -42,13 +42,9 @@ static bool parse_options(struct run *run, int argc, char **argv, struct error *
     setenv("SCOREP_ENABLE_PROFILING", "true", true);
     setenv("SCOREP_ENABLE_TRACING", "true", true);
     setenv("PARTITUR_BUDGET", "5", false);
-    opterr = 0;
-    for (int option; (option = getopt_long(argc, argv, "+:e:sf:h", long_options, NULL)) != -1;) {
-        if (option == '?')
-            return optopt ? failure(error, "unknown option -%c; see partitur run -h", optopt)
-                          : failure(error, "unknown option %s; see partitur run -h", argv[optind - 1]);
-        if (option == ':')
-            return failure(error, "the option %s needs a value", argv[optind - 1]);
+    for (int option; (option = next_option(argc, argv, "+:e:sf:h", long_options, error)) != OPTIONS_END;) {
+        if (option == OPTION_REFUSED)
+            return false;
         if (option == 'b')
             setenv("PARTITUR_BUDGET", optarg, true);
         if (option == 's')

@@ -1,6 +1,5 @@
 /* scan: checks and launches a measurement, then analyses its trace. */
 #include <errno.h>
-#include <getopt.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -10,6 +9,7 @@
 #include "base/files.h"
 #include "base/patterns.h"
 #include "cli/commands.h"
+#include "cli/options.h"
 #include "cli/run/archive.h"
 #include "cli/run/environment.h"
 #include "cli/run/forwarding.h"
@@ -60,13 +60,10 @@ static bool is_on(const char *variable)
 static bool parse_options(struct scan *scan, int argc, char **argv, struct error *error)
 {
     static const struct option long_options[] = {{"help", no_argument, NULL, 'h'}, {0}};
-    opterr = 0;
-    for (int option; (option = getopt_long(argc, argv, "+:stqae:f:l:nvhR:M:P:LD:", long_options, NULL)) != -1;) {
-        if (option == '?')
-            return optopt ? failure(error, "unknown option -%c; see scan -h", optopt)
-                          : failure(error, "unknown option %s; see scan -h", argv[optind - 1]);
-        if (option == ':')
-            return failure(error, "the option -%c needs a value", optopt);
+    for (int option;
+         (option = next_option(argc, argv, "+:stqae:f:l:nvhR:M:P:LD:", long_options, error)) != OPTIONS_END;) {
+        if (option == OPTION_REFUSED)
+            return false;
         if (strchr("RMPLD", option))
             return failure(error, "-%c: multi-run experiments are not supported. Call scan once for each run, with -e.",
                            option);

@@ -6,6 +6,7 @@
 #include "base/files.h"
 #include "base/memory.h"
 #include "cli/commands.h"
+#include "cli/options.h"
 #include "format/cube/reader.h"
 #include "report/recovery.h"
 
@@ -34,13 +35,9 @@ static bool parse_value(struct score_request *request, char option, const char *
         request->filter_path = value;
         return true;
     }
-    if (option == 'c') {
-        char *end;
-        unsigned long count = strtoul(value, &end, 10);
-        request->counter_count = (uint32_t)count;
-        return (end != value && !*end && count <= UINT16_MAX) ||
+    if (option == 'c')
+        return parse_count(value, 0, UINT16_MAX, &request->counter_count) ||
                failure(error, "-c %s: expected a number of counters from 0 to %d", value, UINT16_MAX);
-    }
     for (request->style.order = 0; request->style.order < SCORE_ORDER_COUNT; request->style.order++)
         if (strcmp(value, score_order_names[request->style.order]) == 0)
             return true;

@@ -1,6 +1,5 @@
 /* partitur top. */
 #include <errno.h>
-#include <getopt.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -9,6 +8,7 @@
 #include "base/files.h"
 #include "base/text_list.h"
 #include "cli/commands.h"
+#include "cli/options.h"
 #include "format/piece/folder.h"
 #include "model/dropping.h"
 #include "report/live_view.h"
@@ -27,16 +27,8 @@ static const char usage[] =
 struct top {
     const char *directory;
     bool is_fresh, wants_help;
-    unsigned long interval, path_count;
+    unsigned interval, path_count;
 };
-
-static bool parse_count(const char *text, unsigned long *count, struct error *error)
-{
-    char *end;
-    *count = strtoul(text, &end, 10);
-    return (*text != '-' && *end == '\0' && *count > 0 && *count <= INT32_MAX) ||
-           failure(error, "'%s' is not a positive whole number", text);
-}
 
 static bool parse_options(struct top *top, int argc, char **argv, struct error *error)
 {
@@ -45,14 +37,12 @@ static bool parse_options(struct top *top, int argc, char **argv, struct error *
                                             {"paths", required_argument, NULL, 'n'},
                                             {"help", no_argument, NULL, 'h'},
                                             {0}};
-    opterr = 0;
-    for (int option; (option = getopt_long(argc, argv, "fw:n:h", options, NULL)) != -1;) {
-        if (option == '?')
-            return failure(error, "the option %s is unknown or lacks its value; see partitur top --help",
-                           argv[optind - 1]);
-        if ((option == 'w' || option == 'n') &&
-            !parse_count(optarg, option == 'w' ? &top->interval : &top->path_count, error))
+    for (int option; (option = next_option(argc, argv, ":fw:n:h", options, error)) != OPTIONS_END;) {
+        if (option == OPTION_REFUSED)
             return false;
+        if ((option == 'w' || option == 'n') &&
+            !parse_count(optarg, 1, INT32_MAX, option == 'w' ? &top->interval : &top->path_count))
+            return failure(error, "'%s' is not a positive whole number", optarg);
         top->is_fresh |= option == 'f' || option == 'w';
         top->wants_help |= option == 'h';
     }
@@ -133,7 +123,7 @@ int top_command(int argc, char **argv)
     struct error error;
     bool succeeded =
         parse_options(&top, argc, argv, &error) && (top.wants_help ? fputs(usage, stdout) >= 0 : show(&top, &error));
-    while (succeeded && top.interval && !top.wants_help && sleep((unsigned)top.interval) == 0 &&
+    while (succeeded && top.interval && !top.wants_help && sleep(top.interval) == 0 &&
            experiment_is_in_use(top.directory))
         succeeded = show(&top, &error) || !experiment_is_in_use(top.directory);
     if (!succeeded)

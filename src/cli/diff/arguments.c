@@ -37,14 +37,9 @@ bool parse_study_options(struct study_request *request, int argc, char **argv, c
                          option_taker *take, void *command, struct error *error)
 {
     request->study.metric = "time";
-    opterr = 0;
-    for (int option; (option = getopt_long(argc, argv, "-:m:o:h", options, NULL)) != -1;) {
-        if (option == ':')
-            return failure(error, "the option %s needs a value", argv[optind - 1]);
-        if (option == '?')
-            return failure(error, "unknown option %s; see partitur %s --help",
-                           optopt > 0 && optopt < OPTION_JSON ? (char[]){'-', (char)optopt, 0} : argv[optind - 1],
-                           argv[0]);
+    for (int option; (option = next_option(argc, argv, "-:m:o:h", options, error)) != OPTIONS_END;) {
+        if (option == OPTION_REFUSED)
+            return false;
         bool is_own = option == OPTION_OPERAND || option >= OPTION_OWN;
         if (!(is_own ? take(command, option, optarg, error) : take_shared_option(request, option, optarg, error)))
             return false;
@@ -53,13 +48,6 @@ bool parse_study_options(struct study_request *request, int argc, char **argv, c
         if (!take(command, OPTION_OPERAND, argv[optind], error))
             return false;
     return true;
-}
-
-bool parse_real(const char *text, const char *suffix, double *number)
-{
-    char *end;
-    *number = strtod(text, &end);
-    return end > text && (!*end || strcmp(end, suffix) == 0) && isfinite(*number);
 }
 
 /* A trace that met its limit covers only a part of the run, but the profile beside it covers all. */

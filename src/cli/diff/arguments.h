@@ -1,8 +1,7 @@
 /* What partitur diff and partitur model share: options, reading the runs, and printing JSON. */
 #pragma once
 
-#include <getopt.h>
-
+#include "cli/options.h"
 #include "report/comparison/study.h"
 
 /* A command's own long options count on from OPTION_OWN. An operand arrives as an option too, to keep its place. */
@@ -26,9 +25,6 @@ typedef bool option_taker(void *command, int option, char *value, struct error *
 
 bool parse_study_options(struct study_request *request, int argc, char **argv, const struct option *options,
                          option_taker *take, void *command, struct error *error);
-
-/* Whether all of `text` is a finite number, but for an optional `suffix`. */
-bool parse_real(const char *text, const char *suffix, double *number);
 
 /* Writes nothing beside the inputs. */
 bool read_runs(struct study *study, bool with_all_metrics, struct error *error);
