@@ -132,9 +132,8 @@ static bool prepare_preloading(struct run *run, struct error *error)
     if (!is_needed)
         return true;
     export_target(&run->line);
-    run->gate = installed_path("lib/" GATE_LIBRARY);
-    return !strpbrk(run->gate, " :") ||
-           failure(error, "the loader cannot preload %s, since there is a blank or a colon in that path", run->gate);
+    run->gate = preloadable_library(GATE_LIBRARY, error);
+    return run->gate != NULL;
 }
 
 static bool measure(struct run *run, struct error *error)
