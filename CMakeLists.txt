@@ -13,7 +13,10 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # The build tree has the layout of an installation, so that build/bin works in place.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-set(CMAKE_INSTALL_RPATH $ORIGIN)
+
+# Installed files find their siblings from their own place, and other libraries where the build found them.
+list(PREPEND CMAKE_INSTALL_RPATH $ORIGIN)
+option(CMAKE_INSTALL_RPATH_USE_LINK_PATH "Let the installation find libraries outside the system's folders" ON)
 
 option(PARTITUR_WERROR "Treat compiler warnings as errors" OFF)
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers
@@ -44,7 +47,8 @@ pkg_check_modules(OTF2 REQUIRED IMPORTED_TARGET otf2>=3.0)
 pkg_check_modules(DW REQUIRED IMPORTED_TARGET libdw libelf)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 find_path(STB_INCLUDE_DIR stb_ds.h PATH_SUFFIXES stb REQUIRED)
-include_directories(SYSTEM ${STB_INCLUDE_DIR})
+find_path(IBERTY_INCLUDE_DIR libiberty/libiberty.h REQUIRED)
+include_directories(SYSTEM ${STB_INCLUDE_DIR} ${IBERTY_INCLUDE_DIR})
 include(cmake/mpi_libraries.cmake)
 
 # Makes the static library partitur_<layer> from every C file in and below the current folder, generators aside.
@@ -63,6 +67,8 @@ endforeach()
 include(cmake/explorer.cmake)
 include(cmake/remapping.cmake)
 include(cmake/shipped_files.cmake)
+include(cmake/manuals.cmake)
+include(cmake/shell_support.cmake)
 
 option(PARTITUR_TESTS "Build the unit tests (needs cmocka)" OFF)
 if(PARTITUR_TESTS)

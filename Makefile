@@ -2,8 +2,9 @@
 PREFIX ?= /usr/local
 PYTHON ?= /usr/bin/python3
 JOBS ?= $(shell nproc)
+VERSION := $(shell sed -n 's/^project(Partitur VERSION \([0-9.]*\).*/\1/p' CMakeLists.txt)
 
-.PHONY: all demo test lint sanitize fuzz bench gpu-check install clean
+.PHONY: all demo test lint sanitize fuzz bench gpu-check install uninstall dist deb release-check clean
 
 all:
 	@cmake -S . -B build --log-level=$(if $(wildcard build/CMakeCache.txt),NOTICE,STATUS) $(CMAKE_FLAGS)
@@ -52,8 +53,28 @@ bench:
 gpu-check: all
 	@$(PYTHON) tests/gpu/check.py
 
+# make install [PREFIX=~/.local] [DESTDIR=/staging]
 install: all
 	cmake --install build --prefix "$(PREFIX)"
+
+# Removes the files of the last `make install`.
+uninstall:
+	sed 's|^|$(DESTDIR)|' build/install_manifest.txt | xargs -d '\n' rm -f --
+
+# The last commit, as build/partitur-VERSION.tar.gz.
+dist:
+	@mkdir -p build
+	git archive --prefix=partitur-$(VERSION)/ --output=build/partitur-$(VERSION).tar.gz HEAD
+
+# The working tree, as build/partitur_VERSION_ARCHITECTURE.deb.
+deb:
+	@scripts/install-packages build deb
+	packaging/make-deb $(VERSION) $(JOBS)
+
+# Installs the tarball, the package and a clone, and runs a job with each. Needs root and a Debian mirror.
+release-check: dist deb
+	@scripts/install-packages build release
+	$(PYTHON) -m pytest -v tests/release
 
 clean:
 	rm -rf build build-address build-thread build-fuzz

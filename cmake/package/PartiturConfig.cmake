@@ -3,7 +3,8 @@
 #   Partitur::headers   <scorep/SCOREP_User.h>, with macros that vanish
 #   Partitur::user      the macros at work, and the runtime
 #   partitur_instrument(<target> [<option of scorep>...])   compiles and links the target through scorep
-get_filename_component(Partitur_PREFIX "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
+get_filename_component(Partitur_PREFIX "${CMAKE_CURRENT_LIST_DIR}" REALPATH)
+get_filename_component(Partitur_PREFIX "${Partitur_PREFIX}/../../.." ABSOLUTE)
 
 if(NOT TARGET Partitur::user)
     add_executable(Partitur::scorep IMPORTED)

@@ -1,0 +1,3 @@
+repo:
+  namespace: partitur
+  api: v2.0
