@@ -1,5 +1,7 @@
 #include "runtime/adapters/openmp/teams.h"
 
+#include <string.h>
+
 #include "base/containers.h"
 #include "runtime/core/measurement.h"
 #include "runtime/core/process.h"
@@ -17,21 +19,28 @@ struct roster {
     } places[];
 };
 
+enum { DESCRIPTION_BITS = 6 };
+
 /* The workers of one master at one level of nesting. */
 struct crew {
     _Atomic(struct roster *) roster;
     struct membership *master;
     struct link link;
+    _Alignas(CACHE_LINE) char descriptions[1 << DESCRIPTION_BITS][CACHE_LINE];
 };
 
 static struct chain all_crews;
 static _Thread_local struct recorder *waiting_recorder __attribute__((tls_model("initial-exec")));
 
-/* Each on cache lines of its own. */
+static void *allocate_own_lines(size_t size)
+{
+    char *memory = allocate(1, size + 2 * CACHE_LINE);
+    return memory + CACHE_LINE - (uintptr_t)memory % CACHE_LINE;
+}
+
 static struct membership *new_membership(struct recorder *recorder, uint32_t thread_number)
 {
-    char *memory = allocate(1, sizeof(struct membership) + 2 * CACHE_LINE);
-    struct membership *member = (struct membership *)(memory + CACHE_LINE - (uintptr_t)memory % CACHE_LINE);
+    struct membership *member = allocate_own_lines(sizeof *member);
     *member = (struct membership){recorder, .thread_number = thread_number, .team_id = NO_ID};
     return member;
 }
@@ -89,7 +98,7 @@ static struct crew *new_crew(struct recorder *recorder, struct membership *outer
 {
     static struct finisher finisher = {end_open_regions, end_finished_regions};
     measurement_add_finisher(&finisher);
-    struct crew *crew = allocate(1, sizeof *crew);
+    struct crew *crew = allocate_own_lines(sizeof *crew);
     struct roster *roster = allocate(1, sizeof *roster + sizeof *roster->places);
     crew->master = new_membership(recorder, 0);
     crew->master->outer = outer;
@@ -113,6 +122,17 @@ void team_fork(struct team *team, const uintptr_t *slot, uint32_t requested)
     team->origin = recorder->top->node;
     TRACE(recorder, recorder_now(recorder), THREAD_FORK, PARADIGM_OPENMP, requested);
     recorder_release(recorder);
+}
+
+void *team_share(const struct team *team, const void *description, size_t size)
+{
+    uint32_t hash = (uint32_t)(team->region_key ^ (uintptr_t)team->origin) * 0x9e3779b1U;
+    char *copy = team->crew->descriptions[hash >> (32 - DESCRIPTION_BITS)];
+    /* By words, as they were just stored: a wider load would have to wait for the stores. */
+    for (size_t at = 0; at < size; at += sizeof(uintptr_t))
+        if (memcmp(copy + at, (const char *)description + at, sizeof(uintptr_t)) != 0)
+            return memcpy(copy, description, size);
+    return copy;
 }
 
 /* With the lock held. Locations are made in order of thread number. */

@@ -42,6 +42,10 @@ struct membership *membership_of(struct recorder *recorder);
 void team_fork(struct team *team, const uintptr_t *slot, uint32_t requested);
 void team_join(const struct team *team);
 
+/* A lasting copy of what the members read about a recorded region, a cache line at most; good until the next fork. When
+ * a region runs again, they still have that line, and need not wait for it to come from the master's core. */
+void *team_share(const struct team *team, const void *description, size_t size);
+
 /* On each member, the master included. */
 void member_begins(const struct team *team, uint32_t thread_number, uint32_t size);
 void member_enters_closing_barrier(const struct team *team);

@@ -15,6 +15,9 @@ struct region_call {
     uintptr_t worksharing_key; /* of a combined construct, or 0 */
     struct team team;
 };
+_Static_assert(sizeof(struct region_call) <= CACHE_LINE, "for team_share");
+
+static _Thread_local unsigned open_regions __attribute__((tls_model("initial-exec")));
 
 static void run_member(void *context)
 {
@@ -26,27 +29,34 @@ static void run_member(void *context)
     member_enters_closing_barrier(&call->team);
 }
 
-static void fork_team(struct region_call *call, const uintptr_t *slot, unsigned threads)
+/* Returns the argument for run_member. */
+static void *fork_team(struct region_call *call, const uintptr_t *slot, unsigned threads)
 {
     call->team.region_key = construct_key(CONSTRUCT_OUTLINED_PARALLEL, (uintptr_t)call->body);
     call->team.barrier_key = construct_key(CONSTRUCT_OUTLINED_CLOSING_BARRIER, (uintptr_t)call->body);
     team_fork(&call->team, slot, threads ? threads : (unsigned)omp_get_max_threads());
+    /* If recording was off when the outer region began, an inner one would overwrite its copy. */
+    return open_regions++ == 0 && call->team.crew ? team_share(&call->team, call, sizeof *call) : call;
+}
+
+static void join_team(const struct region_call *call)
+{
+    open_regions--;
+    team_join(&call->team);
 }
 
 INTERPOSE(void, GOMP_parallel, outlined *body, void *data, unsigned threads, unsigned flags)
 {
     struct region_call call = {NULL, body, data};
-    fork_team(&call, OWN_SLOT(), threads);
-    NEXT(GOMP_parallel)(run_member, &call, threads, flags);
-    team_join(&call.team);
+    NEXT(GOMP_parallel)(run_member, fork_team(&call, OWN_SLOT(), threads), threads, flags);
+    join_team(&call);
 }
 
 INTERPOSE(unsigned, GOMP_parallel_reductions, outlined *body, void *data, unsigned threads, unsigned flags)
 {
     struct region_call call = {*(void **)data, body, data};
-    fork_team(&call, OWN_SLOT(), threads);
-    unsigned result = NEXT(GOMP_parallel_reductions)(run_member, &call, threads, flags);
-    team_join(&call.team);
+    unsigned result = NEXT(GOMP_parallel_reductions)(run_member, fork_team(&call, OWN_SLOT(), threads), threads, flags);
+    join_team(&call);
     return result;
 }
 
@@ -55,9 +65,8 @@ INTERPOSE(unsigned, GOMP_parallel_reductions, outlined *body, void *data, unsign
     INTERPOSE(void, function, outlined *body, void *data, unsigned threads, long a, long b, long c, long d, long e) \
     {                                                                                                               \
         struct region_call call = {NULL, body, data, construct_key(construct, (uintptr_t)body)};                    \
-        fork_team(&call, OWN_SLOT(), threads);                                                                      \
-        NEXT(function)(run_member, &call, threads, a, b, c, d, e);                                                  \
-        team_join(&call.team);                                                                                      \
+        NEXT(function)(run_member, fork_team(&call, OWN_SLOT(), threads), threads, a, b, c, d, e);                  \
+        join_team(&call);                                                                                           \
     }
 
 COMBINED(GOMP_parallel_loop_static, CONSTRUCT_OUTLINED_FOR)

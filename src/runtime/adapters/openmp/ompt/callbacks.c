@@ -63,12 +63,13 @@ static void parallel_begins(ompt_data_t *task, const ompt_frame_t *frame, ompt_d
         leads_helper_threads = code != NULL;
         return;
     }
-    struct parallel_region *region = parallel->ptr = reallocate(NULL, sizeof *region);
-    *region = (struct parallel_region){{.region_key = AT(is_league ? CONSTRUCT_TEAMS : CONSTRUCT_PARALLEL, code),
-                                        .barrier_key = AT(CONSTRUCT_IMPLICIT_BARRIER, code)},
-                                       code};
-    new_league = is_league ? region : NULL;
-    team_fork(&region->team, OWN_SLOT(), requested);
+    static struct parallel_region unrecorded;
+    struct parallel_region region = {{.region_key = AT(is_league ? CONSTRUCT_TEAMS : CONSTRUCT_PARALLEL, code),
+                                      .barrier_key = AT(CONSTRUCT_IMPLICIT_BARRIER, code)},
+                                     code};
+    team_fork(&region.team, OWN_SLOT(), requested);
+    parallel->ptr = region.team.crew ? team_share(&region.team, &region, sizeof region) : &unrecorded;
+    new_league = is_league ? parallel->ptr : NULL;
 }
 
 static void parallel_ends(ompt_data_t *parallel, ompt_data_t *task, int flags, const void *code)
@@ -78,7 +79,6 @@ static void parallel_ends(ompt_data_t *parallel, ompt_data_t *task, int flags, c
     if (region)
         team_join(&region->team);
     parallel->ptr = NULL;
-    free(region);
 }
 
 /* A worker's end is reported only when its next region begins, and is of no use. */
