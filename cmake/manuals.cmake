@@ -1,21 +1,21 @@
 # The manual as HTML, and the man pages. Each is made if its converter is there.
 find_package(Python3 3.9 QUIET COMPONENTS Interpreter)
-find_program(LOWDOWN lowdown)
+find_program(CMARK_GFM cmark-gfm)
 find_program(HELP2MAN help2man)
 set(scripts ${PROJECT_SOURCE_DIR}/packaging/manual)
 
-if(Python3_FOUND AND LOWDOWN)
+if(Python3_FOUND AND CMARK_GFM)
     file(GLOB pages CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} README.md CHANGELOG.md docs/*.md docs/*.png)
     set(folder ${PROJECT_BINARY_DIR}/share/doc/partitur/html)
     add_custom_command(OUTPUT ${folder}/index.html
-                       COMMAND Python3::Interpreter ${scripts}/html_pages.py ${LOWDOWN} ${PROJECT_VERSION}
+                       COMMAND Python3::Interpreter ${scripts}/html_pages.py ${CMARK_GFM} ${PROJECT_VERSION}
                                ${PROJECT_SOURCE_DIR} ${folder} ${pages}
                        DEPENDS ${scripts}/html_pages.py ${scripts}/manual.css ${pages} VERBATIM)
     add_custom_target(html_manual ALL DEPENDS ${folder}/index.html)
     install(DIRECTORY ${folder} DESTINATION share/doc/partitur)
     message(STATUS "HTML manual: yes")
 else()
-    message(STATUS "HTML manual: no, since it needs lowdown and Python 3.9")
+    message(STATUS "HTML manual: no, since it needs cmark-gfm and Python 3.9")
 endif()
 
 if(Python3_FOUND AND HELP2MAN AND NOT CMAKE_CROSSCOMPILING)

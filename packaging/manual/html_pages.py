@@ -35,25 +35,24 @@ def text_of(markup: str) -> str:
 
 
 def with_anchor(heading: re.Match[str]) -> str:
-    """The pages link to headings by the names that GitHub gives them, and lowdown's differ."""
+    """The pages link to headings by the names that GitHub gives them, and cmark-gfm gives them none."""
     anchor = re.sub(r"[^\w -]", "", html.unescape(text_of(heading[2])).lower()).replace(" ", "-")
     return f'<{heading[1]} id="{anchor}">{heading[2]}</{heading[1]}>'
 
 
-def convert(lowdown: str, root: Path, source: str, version: str) -> str:
+def convert(cmark: str, root: Path, source: str, version: str) -> str:
     def relinked(link: re.Match[str]) -> str:
         return f'{link[1]}="{converted_path(posixpath.normpath(posixpath.join(posixpath.dirname(source), link[2])))}'
 
-    options = ["--out-no-smarty", "--parse-no-metadata", "--parse-no-super", "--parse-no-deflists"]
-    body = subprocess.check_output([lowdown, *options, root / source], encoding="utf-8")
+    body = subprocess.check_output([cmark, "--extension", "table", root / source], encoding="utf-8")
     body = re.sub(r'(<a href|<img src)="(?!\w+:)([^"#]+)', relinked, body)
-    body = re.sub(r"<(h\d)[^>]*>(.*?)</\1>", with_anchor, body)
+    body = re.sub(r"<(h\d)>(.*?)</\1>", with_anchor, body)
     return PAGE.format(title=text_of(body.partition("\n")[0]), version=version, body=body)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("lowdown")
+    parser.add_argument("cmark")
     parser.add_argument("version")
     parser.add_argument("root", type=Path)
     parser.add_argument("output", type=Path)
@@ -66,7 +65,7 @@ def main() -> None:
     for source in arguments.files:
         target = arguments.output / converted_path(source)
         if source.endswith(".md"):
-            target.write_text(convert(arguments.lowdown, arguments.root, source, arguments.version), encoding="utf-8")
+            target.write_text(convert(arguments.cmark, arguments.root, source, arguments.version), encoding="utf-8")
         else:
             shutil.copy(arguments.root / source, target)
 
