@@ -2,7 +2,7 @@
 PREFIX ?= /usr/local
 PYTHON ?= /usr/bin/python3
 JOBS ?= $(shell nproc)
-VERSION := $(shell sed -n 's/^project(Partitur VERSION \([0-9.]*\).*/\1/p' CMakeLists.txt)
+VERSION := $(shell awk '/^project/ { print $$3 }' CMakeLists.txt)
 
 .PHONY: all demo test lint sanitize fuzz bench gpu-check install uninstall dist deb release-check clean
 
