@@ -137,5 +137,3 @@ struct operations {
     struct command *commands;
     struct device_call *device_calls;
 };
-
-void operations_free(struct operations *operations);

@@ -54,7 +54,7 @@ void sum_slices(const struct timeline *timeline, double *ticks)
         ticks[timeline->slices[i].path] += (double)(int64_t)slice_ticks(timeline, &timeline->slices[i]);
 }
 
-void operations_free(struct operations *operations)
+static void operations_free(struct operations *operations)
 {
     for_each (membership, operations->memberships) {
         arrfree(membership->visits);

@@ -38,7 +38,6 @@ size_t group_size(const struct analysis *analysis, const struct window_call *cal
 void reply_to_origin(struct mail *replies, const struct timeline *leader, const struct window_notice *notice,
                      enum analysis_metric metric, struct arrival arrival);
 
-/* Tasks for each rank, as an origin and as a target. The context is the window mail. */
-void post_window_notices(struct worker *worker, struct timeline *leader, void *context);
+/* Tasks for each rank, as a target. The context is the window mail. */
 void judge_active_target(struct worker *worker, struct timeline *leader, void *context);
 void judge_passive_target(struct worker *worker, struct timeline *leader, void *context);

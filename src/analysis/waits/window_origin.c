@@ -138,7 +138,7 @@ static void post_call(struct origin *origin, const struct rank_window_call *entr
     }
 }
 
-void post_window_notices(struct worker *worker, struct timeline *leader, void *context)
+static void post_window_notices(struct worker *worker, struct timeline *leader, void *context)
 {
     struct origin origin = {worker->analysis, leader, &((struct window_mail *)context)->notices};
     struct rank_window_call *calls = list_window_calls(worker->analysis, leader);

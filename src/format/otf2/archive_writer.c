@@ -64,7 +64,8 @@ uint32_t archive_first_group(const struct experiment *experiment)
     return count;
 }
 
-uint64_t archive_definition_chunk_size(const struct experiment *experiment)
+/* Holds any one global definition, and all of any location's local ones. */
+static uint64_t definition_chunk_size(const struct experiment *experiment)
 {
     const struct definitions *definitions = &experiment->profile.definitions;
     size_t ids = experiment->summary.most_event_ids, longest_text = 0;
@@ -339,7 +340,7 @@ static bool write_into(const char *directory, const struct experiment *experimen
     otf2_capture_errors();
     OTF2_Archive *files =
         OTF2_Archive_Open(directory, TRACE_NAME, OTF2_FILEMODE_WRITE, EVENT_CHUNK_SIZE,
-                          archive_definition_chunk_size(experiment), OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
+                          definition_chunk_size(experiment), OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
     if (!files)
         return otf2_succeeded(OTF2_ERROR_INVALID, error);
     struct archive archive = {experiment, &experiment->profile.definitions,

@@ -18,9 +18,6 @@ static inline uint8_t trace_value_type(enum value_type type)
     return type == VALUE_UINT64 ? TRACE_UINT64 : type == VALUE_INT64 ? TRACE_INT64 : TRACE_DOUBLE;
 }
 
-/* A chunk size that holds any one global definition, and all of any location's local ones. */
-uint64_t archive_definition_chunk_size(const struct experiment *experiment);
-
 /* The archive's id for group 0: groups that list each paradigm's locations come before it. */
 uint32_t archive_first_group(const struct experiment *experiment);
 
