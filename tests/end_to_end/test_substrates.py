@@ -91,7 +91,7 @@ def logged_events(command, **settings):
             stack.append(rest)
         elif kind in ("EXIT_REGION", "THREAD_FORK_JOIN_TASK_END"):
             assert stack.pop() == rest
-        if kind not in ("ENTER_REGION", "EXIT_REGION"):
+        if kind not in ("ENTER_REGION", "EXIT_REGION", "REGION"):
             events.append(f"{kind} {rest.split(' #')[0]}")
     assert not any(stacks.values())
     return events
@@ -129,3 +129,10 @@ def test_mpi(plugin):
             "MPI_ISEND 1 7 8", "MPI_RECV 1 8 8", f"MPI_COLLECTIVE_END {broadcast} 1", f"MPI_COLLECTIVE_END {scan} -1",
             "RMA_COLLECTIVE_BEGIN 1", "RMA_COLLECTIVE_BEGIN 3", "RMA_PUT 1 4", "RMA_COLLECTIVE_BEGIN 3",
             "RMA_COLLECTIVE_BEGIN 1"]
+
+
+def test_regions_tell_their_paradigm(plugin):
+    build("--openacc gcc", "devices/directives.c", "-fopenacc")
+    logged_events("./app", **plugin)
+    lines = Path("events-0.log").read_text().splitlines()
+    assert "- REGION main: compiler" in lines and "- REGION acc_compute: openacc" in lines

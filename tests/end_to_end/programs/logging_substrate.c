@@ -132,6 +132,9 @@ static void new_definition_handle(SCOREP_AnyHandle handle, SCOREP_HandleType typ
 {
     require(!announced[handle]);
     announced[handle] = type;
+    if (type == SCOREP_HANDLE_TYPE_REGION)
+        fprintf(lines, "- REGION %s: %s\n", tool->SCOREP_RegionHandle_GetName(handle),
+                paradigm_names[tool->SCOREP_RegionHandle_GetParadigmType(handle)]);
 }
 
 static void write_data(void)
