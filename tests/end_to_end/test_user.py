@@ -181,3 +181,40 @@ def test_macros_vanish_without_the_option():
     assert below("regions", visits(measure("./app regions"))) == {"leaf": 2, "named_after_itself": 1}
     build("gfortran", "user.F")
     assert visits(measure()) == {"user": 1, "user/work": 5}
+
+
+def test_a_forked_child_does_not_wait_for_a_lock_of_its_parent():
+    """The thread stands for one that defines a region or writes a checkpoint just then."""
+    build("--user --nocompiler gcc", write("forks.c", """
+        #include <pthread.h>
+        #include <scorep/SCOREP_User.h>
+        #include <sys/wait.h>
+        #include <unistd.h>
+        void partitur_lock_process(void), partitur_unlock_process(void);
+        static volatile int step;
+        static void *hold_lock(void *unused) {
+            partitur_lock_process();
+            for (step = 1; step == 1;) usleep(100);
+            partitur_unlock_process();
+            return unused;
+        }
+        int main(void) {
+            pthread_t thread;
+            pthread_create(&thread, NULL, hold_lock, NULL);
+            while (step == 0) usleep(100);
+            pid_t child = fork();
+            if (child == 0) {
+                SCOREP_USER_METRIC_LOCAL(metric)
+                SCOREP_USER_METRIC_INIT(metric, "metric", "#", SCOREP_USER_METRIC_TYPE_INT64, 0)
+                SCOREP_USER_REGION_BY_NAME_BEGIN("child", SCOREP_USER_REGION_TYPE_COMMON)
+                SCOREP_USER_REGION_BY_NAME_END("child")
+                SCOREP_RECORDING_OFF()
+                _exit(0);
+            }
+            step = 2;
+            for (int polls = 0; polls < 1000; polls++, usleep(10000))
+                if (waitpid(child, NULL, WNOHANG) == child) return pthread_join(thread, NULL);
+            kill(child, SIGKILL);
+            return 1;
+        }"""), "-pthread")
+    assert "child" not in visits(measure())

@@ -16,7 +16,8 @@ void shelter_enter(struct shelter *shelter);
 void shelter_leave(const struct shelter *shelter);
 
 /* The one lock on what the threads of a process share, held in a shelter. Its holder may call malloc, so a hook that
- * may have interrupted malloc must not take it. */
+ * may have interrupted malloc must not take it. Nor must the child of a fork, where the holder may be gone:
+ * code that has no recorder asks measurement_is_over first. */
 void lock_process(void) RUNTIME_API(lock_process);
 void unlock_process(void) RUNTIME_API(unlock_process);
 

@@ -42,6 +42,8 @@ static void begin_pause(void)
 
 void switch_recording(bool is_on)
 {
+    if (measurement_is_over())
+        return;
     /* Before the lock, which unwinding takes too. */
     struct recorder *recorder = is_on ? NULL : recorder_acquire();
     if (recorder) {

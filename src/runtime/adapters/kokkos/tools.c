@@ -4,6 +4,7 @@
 #include "base/containers.h"
 #include "runtime/adapters/user/names.h"
 #include "runtime/core/allocations.h"
+#include "runtime/core/measurement.h"
 #include "runtime/core/process.h"
 #include "runtime/core/shelter.h"
 #include "symbols/names.h"
@@ -172,17 +173,29 @@ TOOL(end_deep_copy, void)
 
 TOOL(create_profile_section, const char *name, uint32_t *id)
 {
+    *id = NO_ID;
+    if (measurement_is_over())
+        return;
     lock_process();
     *id = (uint32_t)arrlenu(sections);
     arrput(sections, (struct section){copy_text(name)});
     unlock_process();
 }
 
+/* Without a name if there is none. */
+static struct section find_section(uint32_t id)
+{
+    if (measurement_is_over())
+        return (struct section){0};
+    lock_process();
+    struct section section = id < arrlenu(sections) ? sections[id] : (struct section){0};
+    unlock_process();
+    return section;
+}
+
 TOOL(start_profile_section, uint32_t id)
 {
-    lock_process();
-    const char *name = id < arrlenu(sections) ? sections[id].name : NULL;
-    unlock_process();
+    const char *name = find_section(id).name;
     if (!name)
         return;
     const struct measured_region *region = begin(&profile_section, name);
@@ -193,10 +206,7 @@ TOOL(start_profile_section, uint32_t id)
 
 TOOL(stop_profile_section, uint32_t id)
 {
-    lock_process();
-    const struct measured_region *region = id < arrlenu(sections) ? sections[id].open : NULL;
-    unlock_process();
-    end(region);
+    end(find_section(id).open);
 }
 
 TOOL(allocate_data, struct space space, const char *label, const void *address, uint64_t size)

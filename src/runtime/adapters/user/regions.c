@@ -14,6 +14,9 @@ static struct id_map indices;
 static _Atomic(SCOREP_User_RegionHandle *) regions;
 static uint32_t region_count;
 
+/* Stands for all regions that are met after the end, or in the child of a fork. */
+static struct SCOREP_User_Region unrecorded;
+
 static enum role role_of(uint32_t type)
 {
     return type & SCOREP_USER_REGION_TYPE_LOOP       ? ROLE_LOOP
@@ -79,6 +82,8 @@ static uint32_t index_of(uint64_t hash, struct user_region_source source, const 
 
 SCOREP_User_RegionHandle define_user_region(struct user_region_source source, const uintptr_t *slot)
 {
+    if (measurement_is_over())
+        return &unrecorded;
     source.name = source.name ? source.name : "";
     source.file = source.file ? source.file : "";
     uint64_t hash =
@@ -96,7 +101,8 @@ SCOREP_User_RegionHandle region_by_name(struct user_region_source source, size_t
     uint32_t index = has_cache ? id_map_get(&recorder->user_ids, hash) : NO_ID;
     if (likely(index != NO_ID))
         return regions[index];
-
+    if (measurement_is_over())
+        return &unrecorded;
     char *name = format_text("%.*s", (int)length, source.name);
     source.name = name;
     source.file = source.file ? source.file : "";
@@ -109,7 +115,7 @@ SCOREP_User_RegionHandle region_by_name(struct user_region_source source, size_t
 
 void SCOREP_User_RegionSetGroup(SCOREP_User_RegionHandle handle, const char *group)
 {
-    if (!handle || !handle->measured)
+    if (!handle || !handle->measured || measurement_is_over())
         return;
     lock_process();
     handle->measured->region.description = arena_copy_text(&arena, group);

@@ -4,6 +4,7 @@
 
 #include "base/containers.h"
 #include "runtime/adapters/user/names.h"
+#include "runtime/core/measurement.h"
 #include "runtime/core/process.h"
 #include "runtime/core/recorder.h"
 #include "runtime/core/shelter.h"
@@ -33,7 +34,7 @@ void SCOREP_User_CartTopologyCreate(SCOREP_User_CartesianTopologyHandle *handle,
 void SCOREP_User_CartTopologyAddDim(SCOREP_User_CartesianTopologyHandle handle, uint32_t size, bool is_periodic,
                                     const char *name)
 {
-    if (!handle)
+    if (!handle || measurement_is_over())
         return;
     lock_process();
     if (handle->is_defined) {
@@ -49,7 +50,7 @@ void SCOREP_User_CartTopologyAddDim(SCOREP_User_CartesianTopologyHandle handle, 
 
 void SCOREP_User_CartTopologyInit(SCOREP_User_CartesianTopologyHandle handle)
 {
-    if (!handle)
+    if (!handle || measurement_is_over())
         return;
     lock_process();
     size_t count = arrlenu(handle->shape);

@@ -93,7 +93,7 @@ void SCOREP_User_InitMetric(SCOREP_SamplingSetHandle *handle, const char *name, 
 {
     (void)context;
     static struct arena arena;
-    if (*handle != SCOREP_INVALID_SAMPLING_SET)
+    if (*handle != SCOREP_INVALID_SAMPLING_SET || measurement_is_over())
         return;
     enum value_type type = user_type == SCOREP_USER_METRIC_TYPE_INT64    ? VALUE_INT64
                            : user_type == SCOREP_USER_METRIC_TYPE_UINT64 ? VALUE_UINT64
