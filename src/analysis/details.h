@@ -59,7 +59,7 @@ struct details {
     struct fork *forks; /* that made it a worker, with its own call paths */
 };
 
-/* In a run of polls, only the time in the polls themselves is waiting. */
+/* In a run of polls, only a part of that time is waiting. */
 static inline struct span span_of_wait(const struct timeline *timeline, const struct wait *wait)
 {
     uint64_t enter = timeline->calls[wait->call].enter;

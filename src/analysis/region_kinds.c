@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/containers.h"
+#include "base/patterns.h"
 
 struct name_rule {
     const char *pattern;
@@ -131,6 +132,8 @@ static enum region_kind classify_region(struct region *region, const bool *is_pa
                     {PARADIGM_PTHREAD, "pthread_", pthread_rules, COUNT_OF(pthread_rules)},
                     {PARADIGM_OPENMP, "", openmp_rules, COUNT_OF(openmp_rules)}};
     enum region_kind kind = kind_by_role(region);
+    if (MATCHES(region->name, "sleep", "usleep", "nanosleep", "clock_nanosleep", "sched_yield", "_gfortran_sleep_*"))
+        return KIND_SLEEP;
     /* A function of the program may have any name. */
     if (kind != KIND_PLAIN || region->paradigm == PARADIGM_COMPILER || region->paradigm == PARADIGM_SAMPLING)
         return kind;

@@ -5,6 +5,7 @@
 
 enum region_kind {
     KIND_PLAIN,
+    KIND_SLEEP,
     KIND_PARALLEL,
     KIND_TASKS,       /* the root of the tasks' call paths */
     KIND_MEASUREMENT, /* time that the measurement took */

@@ -37,8 +37,13 @@ struct wait {
     bool is_cut_short : 1;  /* the causer arrived no sooner than the call ended */
     bool is_overlapped : 1; /* polling between other work, so the causer did not hold the location up */
     bool is_on_critical_path : 1;
-    uint64_t duration, part;              /* for polling, `part` is all the time until the causer's arrival */
-    uint64_t remainder, causer_remainder; /* of each one's call, after they had synchronised */
+    bool is_for_held_lock : 1;
+    uint64_t duration, part; /* for polling, `part` is all the time until the causer's arrival */
+    uint64_t remainder;      /* of its call, after the two had synchronised */
+    union {
+        uint64_t causer_remainder; /* likewise */
+        uint64_t acquisition;      /* instead, if `is_for_held_lock`: the call in which the causer took it */
+    };
 };
 
 /* A call in which all members of a circle synchronised. */

@@ -216,6 +216,19 @@ def test_a_kernel_that_one_rank_runs_can_be_shared_with_the_others():
     assert (finding["saving"], finding["saving_if_removed"]) == near((4 * 2, 4 * 3))
 
 
+def test_a_device_that_starts_late_is_not_told_to_share():
+    job = Job(2)
+    for _ in range(4):
+        for index, rank in enumerate(job.ranks):
+            rank.launch("cu_kernel", 1, not_before=rank.now + 2 * index)
+            rank.synchronise()
+        job.reduce()
+    [finding] = (one for one in diagnose(job.finish())["findings"] if one["kind"] == "mpi_wait_nxn")
+    assert finding["text"]["cause"] == "The device of rank 1 has work queued meanwhile, and has not started it."
+    assert finding["text"]["advice"].startswith("Synchronise less often")
+    assert finding["saving"] == pytest.approx(4 * 2, abs=0.1)
+
+
 def test_the_page_shows_devices_streams_and_kernels(browser):
     diagnose(slow_kernel())
     browser.open(Path("page.html").resolve())

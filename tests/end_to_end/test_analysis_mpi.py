@@ -172,6 +172,20 @@ def test_polling_with_test():
     assert result["critical_path"][("work", 1)] == 10 and result.total("critical_path") == pytest.approx(12)
 
 
+def test_sleep_between_polls_is_waiting():
+    trace, a = late_message()
+    a.irecv(0, 0, request=1)
+    for start in 0, 4, 8:
+        a.call("MPI_Test", start, start + 1)
+        a.call("usleep", start + 1, start + 4)
+    a.call("MPI_Test", 12, 12.5, last=[("irecv", (1, 0, 0, 8, 1))])
+    a.call("usleep", 12.5, 13)
+    result = Analysis(trace)
+    assert result["mpi_polling_wait"] == pytest.approx({("MPI_Test", 0): 10})
+    assert (result["time"]["MPI_Test", 0], result["time"]["usleep", 0]) == pytest.approx((10.5, 2.5))
+    assert result["critical_path"]["work", 1] == 10 and result.total("critical_path") == pytest.approx(13)
+
+
 def test_polling_with_iprobe():
     trace, a = late_message()
     for start in range(0, 12, 2):

@@ -168,6 +168,20 @@ def test_cost_runs_back_along_a_chain_of_lock_holders():
         critical_path={(update, at): 4 for at in (0, (0, 1), (0, 2))})
 
 
+def test_a_lock_is_blamed_on_the_work_under_it():
+    trace, (holder, waiter) = with_threads(2)
+    with holder.region("main", 0, 16), parallel([holder, waiter], trace.team([holder, waiter]), 0, 16):
+        holder.call("prepare", 0, 8)
+        waiter.call("update", 0, 9)
+        for order, (thread, arrival, start) in enumerate([(holder, 8, 8), (waiter, 9, 12)], 1):
+            with thread.region("!$omp critical", arrival, start + 4):
+                thread.event(start, "acquire", OPENMP, 5, order)
+                thread.call("update", start, start + 4)
+                thread.event(start + 4, "release", OPENMP, 5, order)
+            thread.call(BARRIER, start + 4, 16)
+    assert Analysis(trace)["delay_lock"] == pytest.approx({(f"{REGION}/!$omp critical/update", 0): 3})
+
+
 def test_mutex_condition_and_join():
     trace, (main, child) = with_threads(2)
     contingent = trace.team([main, child], PTHREAD)

@@ -5,7 +5,7 @@
 
 struct complaint {
     uint64_t causer_remainder;
-    uint32_t wait, causer_call;
+    uint32_t wait, causer_call, acquisition;
     uint8_t metric;
     bool is_in_meeting;
 };
@@ -29,8 +29,12 @@ static void post_complaints(struct worker *worker, struct timeline *timeline, vo
 {
     (void)worker;
     for_each (wait, timeline->waits) {
-        struct complaint complaint = {wait->causer_remainder, (uint32_t)(wait - timeline->waits), wait->causer_call,
-                                      has_cost(wait) ? wait->metric : METRIC_NONE, wait->is_in_meeting};
+        struct complaint complaint = {wait->is_for_held_lock ? 0 : wait->causer_remainder,
+                                      (uint32_t)(wait - timeline->waits),
+                                      wait->causer_call,
+                                      wait->is_for_held_lock ? (uint32_t)wait->acquisition : NO_ID,
+                                      has_cost(wait) ? wait->metric : METRIC_NONE,
+                                      wait->is_in_meeting};
         if (has_cost(wait) || !wait->is_in_meeting)
             POST(&((struct ledgers *)context)->mail, timeline, wait->causer, complaint);
     }
@@ -103,7 +107,7 @@ static struct claim_place *receive_claims(struct ledgers *ledgers, const struct 
             struct claim claim = {complaint->causer_call,
                                   parcel->from,
                                   complaint->wait,
-                                  .interval.opening_ticks = (int64_t)complaint->causer_remainder,
+                                  .interval = {(int64_t)complaint->causer_remainder, complaint->acquisition},
                                   .metric = complaint->metric,
                                   .is_in_meeting = complaint->is_in_meeting};
             arrput(ledger->claims, claim);
@@ -113,8 +117,16 @@ static struct claim_place *receive_claims(struct ledgers *ledgers, const struct 
     return places;
 }
 
+/* Only the work under a lock makes others wait for it, and the holder's own wait for that lock. */
+static struct interval interval_under_lock(const struct timeline *holder, uint32_t acquisition)
+{
+    uint32_t first_call = acquisition + (call_kind(holder, acquisition) == KIND_CONDITION);
+    size_t first_wait = FIRST_WHERE(i, arrlenu(holder->waits), holder->waits[i].call >= first_call);
+    return (struct interval){0, acquisition, (uint32_t)first_wait};
+}
+
 /* A call first lets others go on, and then may wait itself. That wait lies in the intervals which the claims open.
- * Until now, a claim's interval has held the causer's remainder. */
+ * Until now, a claim's interval has held the causer's remainder, and the acquisition of a lock. */
 static void open_claims(struct history *history, struct ledger *ledger, const struct claim_place *places, size_t count,
                         uint32_t wait_index, uint64_t own_waiting)
 {
@@ -122,7 +134,9 @@ static void open_claims(struct history *history, struct ledger *ledger, const st
     for (size_t i = 0; i < count; i++) {
         struct claim *claim = &ledger->claims[places[i].index];
         history->remainders[i] = claim->interval.opening_ticks;
-        claim->interval = interval_with(history, claim->waiter);
+        uint32_t acquisition = claim->interval.opening_call;
+        claim->interval = acquisition == NO_ID ? interval_with(history, claim->waiter)
+                                               : interval_under_lock(history->timeline, acquisition);
         claim->end_wait = wait_index;
     }
     for (size_t i = 0; i < count; i++) {
@@ -159,7 +173,9 @@ static void find_intervals(struct worker *worker, struct timeline *timeline, voi
         open_claims(&history, ledger, places + first, place - first, index, waiting);
         if (!wait)
             continue;
-        if (has_cost(wait))
+        if (wait->is_for_held_lock)
+            ledger->intervals[index] = (struct interval){0, call, index};
+        else if (has_cost(wait))
             ledger->intervals[index] = interval_with(&history, wait->causer);
         arrput(ledger->waiting_before, ledger->waiting_before[index] + waiting);
         index++;

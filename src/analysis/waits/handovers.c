@@ -5,6 +5,7 @@
 
 struct givers {
     struct id_map objects, by_turn;
+    struct id_map acquisitions;  /* by turn: the call in which the giver took the lock */
     const struct handover **all; /* NULL where two threads claim the same turn */
 };
 
@@ -34,8 +35,16 @@ static bool is_lock(const struct handover *handover)
     return handover->metric != METRIC_NONE && handover->metric != METRIC_THREAD_JOIN_WAIT;
 }
 
+/* A nested lock is held from its first acquisition. The key is that of the release, which has the next turn. */
+static void add_acquisition(struct givers *givers, const struct handover *taker)
+{
+    uint64_t key = turn_key(givers, &(struct handover){taker->object, taker->turn + 1});
+    if (id_map_get(&givers->acquisitions, key) == NO_ID)
+        id_map_put(&givers->acquisitions, key, taker->call);
+}
+
 static void hand_over(struct worker *worker, struct timeline *timeline, const struct handover *giver,
-                      const struct handover *taker)
+                      const struct handover *taker, uint32_t acquisition)
 {
     if (giver->location == taker->location || taker->is_incidental)
         return;
@@ -45,11 +54,17 @@ static void hand_over(struct worker *worker, struct timeline *timeline, const st
     /* A release may be stamped when the lock is already free, so a wrong order says nothing about the clocks. */
     if (!giver->is_incidental)
         (is_lock(taker) ? keep_order : require_order)(worker, timeline, cause, effect);
-    if (starts_thread)
+    if (starts_thread) {
         offer_wait(timeline, (struct wait){taker->call, giver->location, giver->call, METRIC_NONE, METRIC_NONE});
-    else
-        offer_arrival(timeline, taker->call, taker->metric,
-                      (struct arrival){giver->time, giver->time, giver->location, giver->call});
+        return;
+    }
+    struct wait *wait = offer_arrival(timeline, taker->call, taker->metric,
+                                      (struct arrival){giver->time, giver->time, giver->location, giver->call});
+    /* A condition is mostly waited for because of work outside its mutex. */
+    if (wait && acquisition < giver->call && call_kind(timeline, taker->call) != KIND_CONDITION) {
+        wait->is_for_held_lock = true;
+        wait->acquisition = acquisition;
+    }
 }
 
 static void match_in_rank(struct worker *worker, struct timeline *leader, void *context)
@@ -60,19 +75,23 @@ static void match_in_rank(struct worker *worker, struct timeline *leader, void *
         for_each (handover, thread->operations.handovers)
             if (!handover->is_taker)
                 add_giver(&givers, handover);
+            else if (is_lock(handover))
+                add_acquisition(&givers, handover);
     for_each_thread (thread, worker->analysis, leader)
         for_each (taker, thread->operations.handovers) {
             if (!taker->is_taker)
                 continue;
-            uint32_t index = id_map_get(&givers.by_turn, turn_key(&givers, taker));
+            uint64_t key = turn_key(&givers, taker);
+            uint32_t index = id_map_get(&givers.by_turn, key);
             bool is_first = is_lock(taker) ? taker->turn <= 1 : taker->metric == METRIC_NONE && thread == leader;
             if (index != NO_ID && givers.all[index])
-                hand_over(worker, thread, givers.all[index], taker);
+                hand_over(worker, thread, givers.all[index], taker, id_map_get(&givers.acquisitions, key));
             else if (index != NO_ID || !is_first)
                 worker->omissions[OMITTED_UNMATCHED_HANDOVER]++;
         }
     id_map_free(&givers.objects);
     id_map_free(&givers.by_turn);
+    id_map_free(&givers.acquisitions);
     arrfree(givers.all);
 }
 

@@ -80,7 +80,7 @@ static uint64_t take_from_slice(struct timeline *timeline, struct slice *slice, 
     return ticks;
 }
 
-/* Whether most of the time between the polls went into functions that are neither MPI's nor the polls' callers. */
+/* Whether most of the time between the polls went into functions other than MPI's, sleeps and the polls' callers. */
 static bool works_between_polls(const struct analysis *analysis, const struct timeline *timeline,
                                 const struct polling *polling)
 {
@@ -94,7 +94,7 @@ static bool works_between_polls(const struct analysis *analysis, const struct ti
         if (timeline->paths[slice->path].kind == KIND_MEASUREMENT)
             continue;
         total += slice_ticks(timeline, slice);
-        if (id_map_get(&callers, slice->path) == NO_ID &&
+        if (id_map_get(&callers, slice->path) == NO_ID && timeline->paths[slice->path].kind != KIND_SLEEP &&
             analysis->trace.definitions.regions[timeline->tree.paths[slice->path].region].paradigm != PARADIGM_MPI)
             work += slice_ticks(timeline, slice);
     }
@@ -102,7 +102,25 @@ static bool works_between_polls(const struct analysis *analysis, const struct ti
     return work > total / 2;
 }
 
-/* So far the wait has been all the time until the arrival. Only the part in the polls themselves is waiting. */
+/* Sleep before the arrival becomes time of the poll, since waiting is a part of MPI's time. */
+static void count_sleep_as_waiting(struct timeline *timeline, const struct polling *polling, struct wait *wait)
+{
+    const struct call *call = &timeline->calls[wait->call];
+    double share = (double)wait->part / (double)(call->leave - call->enter);
+    uint32_t polled = call_path(timeline, wait->call);
+    for (struct slice *slice = &timeline->slices[call->slice]; slice < &timeline->slices[polling->end_slice]; slice++) {
+        if (timeline->paths[slice->path].kind != KIND_SLEEP)
+            continue;
+        uint64_t asleep = (uint64_t)(share * (double)slice_ticks(timeline, slice));
+        uint64_t ticks = take_from_slice(timeline, slice, minimum(asleep, excess(wait->part, wait->duration)));
+        add_value(timeline, METRIC_TIME, slice->path, -(double)ticks);
+        add_value(timeline, METRIC_TIME, polled, (double)ticks);
+        add_value(timeline, METRIC_POLLING_WAIT, polled, (double)ticks);
+        wait->duration += ticks;
+    }
+}
+
+/* So far the wait has been all the time until the arrival. Only the part in polls and sleeps is waiting. */
 static void settle_polling(const struct analysis *analysis, struct timeline *timeline, struct wait *wait)
 {
     const struct polling *polling = polling_of_call(timeline, wait->call);
@@ -120,6 +138,7 @@ static void settle_polling(const struct analysis *analysis, struct timeline *tim
         wait->duration += ticks;
     }
     id_map_free(&slice_of_path);
+    count_sleep_as_waiting(timeline, polling, wait);
 }
 
 static void count_instances(struct timeline *timeline, const struct wait *wait, uint32_t path)

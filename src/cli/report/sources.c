@@ -88,16 +88,30 @@ static struct cube *make_result(struct sources *sources, struct error *error)
     return result;
 }
 
-/* An earlier result becomes the report's summary. */
+/* An earlier result becomes the report's summary. If the file cannot be used, it stays the report's cube. */
 static bool post_process(struct sources *sources, const char *folder, const char *name, struct report *report,
                          struct error *error)
 {
     free(sources->input_path);
     sources->input_path = format_text("%s/%s", folder, name);
+    struct cube *result = reuse_result(sources) ?: make_result(sources, error);
+    if (!result)
+        return false;
     report->summary = report->cube;
-    report->cube = reuse_result(sources) ?: make_result(sources, error);
-    return report->cube &&
-           (sanity_check(report->cube, sources->checks, error) || failure_in(error, "%s", sources->input_path));
+    report->cube = result;
+    return sanity_check(result, sources->checks, error) || failure_in(error, "%s", sources->input_path);
+}
+
+/* For a file that the report can do without. Only a check that was asked for makes this fail. */
+static bool post_process_if_usable(struct sources *sources, const char *name, struct report *report,
+                                   struct error *error)
+{
+    if (!archive_has(sources->directory, name) || post_process(sources, sources->directory, name, report, error))
+        return true;
+    if (sources->checks != SANITY_NONE)
+        return false;
+    print_diagnostic("warning: the report does without %s: %s", name, error->message);
+    return true;
 }
 
 static bool fits_in_memory(const char *trace_path, struct error *error)
@@ -156,13 +170,15 @@ static bool has_current_analysis(const struct sources *sources, const char *trac
 /* A scout.cubex that is there is never replaced. */
 static bool open_trace(struct sources *sources, const char *trace_path, struct report *report, struct error *error)
 {
-    bool has_result = archive_has(sources->directory, "scout.cubex");
-    if (has_result && !post_process(sources, sources->directory, "scout.cubex", report, error))
+    const struct cube *summary = report->cube;
+    if (!post_process_if_usable(sources, "scout.cubex", report, error))
         return false;
+    bool has_result = report->cube != summary;
     bool is_complete = has_result && is_complete_analysis(report->cube) && has_current_analysis(sources, trace_path);
     if (is_complete && !sources->keeps_analysis)
         return true;
-    if (has_result && !is_complete && !sources->scratch && !make_scratch(sources, error))
+    if (!is_complete && archive_has(sources->directory, "scout.cubex") && !sources->scratch &&
+        !make_scratch(sources, error))
         return false;
     if (!analyse(sources, trace_path, !is_complete, report, error)) {
         if (has_result)
@@ -174,6 +190,7 @@ static bool open_trace(struct sources *sources, const char *trace_path, struct r
     if (has_result) {
         cube_close(report->cube);
         report->cube = report->summary;
+        report->summary = NULL;
     }
     char *path = format_text("%s/scout.cubex", result_folder(sources));
     note_written(sources, path);
@@ -198,15 +215,15 @@ static bool open_directory(struct sources *sources, const char *trace_path, stru
     if (archive_has(directory, "scalasca_run.cfg"))
         return failure(error, "%s is a multi-run experiment, which is not supported. Name the directory of one run.",
                        directory);
-    if (archive_has(directory, "profile.cubex") && !post_process(sources, directory, "profile.cubex", report, error))
-        return false;
     if (trace_path)
-        return open_trace(sources, trace_path, report, error);
+        return post_process_if_usable(sources, "profile.cubex", report, error) &&
+               open_trace(sources, trace_path, report, error);
     if (archive_has(directory, "scout.cubex"))
-        return post_process(sources, directory, "scout.cubex", report, error);
-    if (report->cube)
-        return true;
-    const char *name = archive_has(directory, "trace.cubex") ? "trace.cubex" : "summary.cubex";
+        return post_process_if_usable(sources, "profile.cubex", report, error) &&
+               post_process(sources, directory, "scout.cubex", report, error);
+    const char *name = archive_has(directory, "profile.cubex") ? "profile.cubex"
+                       : archive_has(directory, "trace.cubex") ? "trace.cubex"
+                                                               : "summary.cubex";
     return archive_has(directory, name)
                ? post_process(sources, directory, name, report, error)
                : failure(error, "%s holds no profile.cubex, scout.cubex or traces.otf2", directory);

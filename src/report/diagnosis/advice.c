@@ -2,6 +2,8 @@
 
 #include <fnmatch.h>
 
+#include "report/diagnosis/devices.h"
+
 #define SHARE "Sharing that work evenly"
 #define SHARE_AMONG_RANKS "Share that work evenly among the ranks"
 #define SHORTEN_LOCK "Move work out of the locked section, or use a lock for each item, a reduction or atomics."
@@ -109,6 +111,9 @@ struct advice advice_for(const struct survey *survey, const struct finding *find
     const struct metric *metric = id == NO_ID ? &(struct metric){"time", "Time"} : &survey->profile->metrics[id];
     advice.kind = advice.kind ?: metric->unique_name;
     advice.title = advice.title ?: finding->sites.count > 0 ? metric->display_name : "Waiting";
+    if (finding->cause.path != NO_ID && is_gap(survey, finding->cause.path))
+        return (struct advice){advice.kind, advice.title, by_problem[PROBLEM_DEVICE_LATENCY].text,
+                               by_problem[PROBLEM_DEVICE_LATENCY].fix};
     if (finding->is_levelled)
         return (struct advice){advice.kind, advice.title,
                                "Move some of that work to those who wait. Even parts would not do, since their other "

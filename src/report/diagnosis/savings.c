@@ -101,7 +101,7 @@ static void replay_changed_work(struct survey *survey, struct finding *finding)
     } else if (finding->problem == PROBLEM_LATE_LAUNCH) {
         finding->saving = replay_overlapped(survey, is_changed);
     } else if (finding->cause.path == NO_ID || finding->problem == PROBLEM_CONDITION ||
-               finding->problem == PROBLEM_DEVICE_COPY || finding->problem == PROBLEM_DEVICE_LATENCY) {
+               finding->problem == PROBLEM_DEVICE_COPY || is_gap(survey, finding->cause.path)) {
         finding->saving = replay(survey, CHANGE_REMOVE, is_changed, false);
     } else {
         replay_sharing(survey, finding, is_changed, is_within_rank);

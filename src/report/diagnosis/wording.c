@@ -6,6 +6,7 @@
 #include "analysis/context.h"
 #include "report/diagnosis/advice.h"
 #include "report/diagnosis/circumstances.h"
+#include "report/diagnosis/devices.h"
 #include "report/diagnosis/phrases.h"
 #include "report/diagnosis/sites.h"
 
@@ -105,7 +106,7 @@ static void print_cause(const struct wording *wording)
     enum problem problem = wording->finding->problem;
     if (problem == PROBLEM_SERIAL_CODE) {
         fputs("Only the master runs ", stream);
-    } else if (problem == PROBLEM_DEVICE_LATENCY) {
+    } else if (is_gap(wording->survey, wording->finding->cause.path)) {
         print_device(wording, wording->cause);
         fputs(" has work queued meanwhile, and has not started it.", stream);
         return;

@@ -10,6 +10,7 @@ void condense_polls(struct recorder *recorder) RUNTIME_API(condense_polls);
 /* Right after entering a call that asks without waiting. */
 ALWAYS_INLINE void note_poll(struct recorder *recorder)
 {
+    recorder->has_polled_in_vain = true;
     if (is_tracing(recorder) && unlikely(process.settings.budget_percent > 0))
         condense_polls(recorder);
 }

@@ -61,6 +61,7 @@ struct recorder {
     _Atomic uint8_t state;   /* only the owner writes it, except to end a pause */
     _Atomic uint8_t detours; /* anyone sets them, and the owner clears them */
     uint8_t mode;
+    bool has_polled_in_vain; /* its last MPI call was a poll that completed nothing */
     struct frame *top, *last_frame;
     struct trace_buffer trace;
 

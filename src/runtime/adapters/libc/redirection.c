@@ -10,6 +10,7 @@
 #include "base/patterns.h"
 #include "runtime/core/modules.h"
 #include "runtime/core/process.h"
+#include "runtime/core/snapshot.h"
 
 /* Their calls are not the program's: the measurement, MPI, OpenMP, allocators and sanitizers. */
 static const char *const unmeasured_modules[] = {"libpartitur*",
@@ -205,7 +206,9 @@ void redirect_libc_calls(void)
 {
     static unsigned long long known_loads;
     unsigned long long loads = known_loads;
-    if (process.settings.memory_recording || process.settings.posix_io)
+    bool has_mpi = put_awaited_messages != NULL;
+    bool wants_sleeps = has_mpi && process.settings.tracing && !process.settings.unwinding;
+    if (process.settings.memory_recording || process.settings.posix_io || wants_sleeps)
         dl_iterate_phdr(count_loads, &loads);
     if (loads == known_loads)
         return;
@@ -214,4 +217,6 @@ void redirect_libc_calls(void)
         redirect_heap_calls();
     if (process.settings.posix_io)
         redirect_io_calls();
+    if (wants_sleeps)
+        redirect_sleeps();
 }

@@ -45,3 +45,4 @@ void redirect(const struct function_family *family);
 void redirect_libc_calls(void);
 void redirect_heap_calls(void);
 void redirect_io_calls(void);
+void redirect_sleeps(void);

@@ -6,6 +6,7 @@
 #include "base/files.h"
 #include "base/patterns.h"
 #include "runtime/core/interposition.h"
+#include "runtime/core/lines.h"
 
 _Atomic(void *) real_functions[FUNCTION_COUNT];
 bool calls_may_overlap;
@@ -125,6 +126,7 @@ bool call_enter(struct call *call, enum function function, const uintptr_t *slot
         recorder_release(recorder);
         return false;
     }
+    recorder->has_polled_in_vain = false;
     *call = (struct call){recorder, slot, time, time};
     return true;
 }
@@ -158,6 +160,10 @@ void call_end(struct call *call)
 {
     if (unlikely(!call->slot))
         return;
+    const struct node *node = call->recorder->top->node;
+    uint64_t earlier_time = node->time;
     leave_top_frame(call->recorder, call->time);
+    if (unlikely((node->time ^ earlier_time) >= TICKS_PER_LINE_SAMPLE))
+        sample_line_of_call(call->recorder, node, *call->slot, earlier_time);
     recorder_release(call->recorder);
 }

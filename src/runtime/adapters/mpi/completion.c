@@ -169,6 +169,7 @@ static void record_failure(const struct call *call, const struct completion *com
 void completion_end(const struct call *call, struct completion *completion, int result, int finished,
                     const int *indices)
 {
+    call->recorder->has_polled_in_vain &= finished == 0;
     if (completion->count == 0)
         return;
     if (unlikely(has_kept_receives))

@@ -23,9 +23,8 @@ struct lookup {
 /* Under lock_process. */
 static struct arena arena;
 static struct string_pool texts;
-static struct id_map region_indices, place_indices;
+static struct id_map region_indices;
 static struct measured_region **regions;
-static struct path_line **places;
 
 enum code_kind kind_of_module(const char *path)
 {
@@ -77,21 +76,6 @@ static struct measured_region *region_of_symbol(const char *symbol, const struct
     return region;
 }
 
-static const struct path_line *place_of(struct source_line line)
-{
-    if (!line.file || line.line <= 0)
-        return NULL;
-    uint64_t key = pair_key(string_pool_id(&texts, line.file), (uint32_t)line.line);
-    uint32_t index = id_map_get(&place_indices, key);
-    if (index != NO_ID)
-        return places[index];
-    struct path_line *place = allocate(1, sizeof *place);
-    *place = (struct path_line){string_pool_add(&texts, line.file), line.line};
-    id_map_put(&place_indices, key, (uint32_t)arrlenu(places));
-    arrput(places, place);
-    return place;
-}
-
 /* The program's first instructions load its address into %rdi. */
 static bool is_main(uintptr_t function)
 {
@@ -119,7 +103,7 @@ static void show(struct lookup *lookup, struct measured_region *region, struct s
     if (region)
         arrput(lookup->regions, region);
     lookup->site->has_own_line = true;
-    lookup->site->place = place_of(line);
+    lookup->site->place = place_of_line(line.file, line.line);
 }
 
 /* Takes over the frames. */

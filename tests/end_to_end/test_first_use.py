@@ -1,0 +1,78 @@
+"""What a user meets who tries everyday programs, and makes everyday mistakes."""
+
+from pathlib import Path
+
+import pytest
+
+from harness import run
+from measuring import write
+from test_findings import diagnose, simulate
+
+TWO_BARRIERS = {"late.c": """#include <mpi.h>
+#include <unistd.h>
+int main(void) {
+    int rank;
+    MPI_Init(0, 0);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Barrier(MPI_COMM_WORLD);
+    usleep(rank ? 0 : 400000);
+    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Barrier(MPI_COMM_WORLD);
+    return MPI_Finalize();
+}""", "late.f90": """program late
+    use mpi
+    integer :: rank, problem
+
+    call MPI_Init(problem)
+    call MPI_Comm_rank(MPI_COMM_WORLD, rank, problem)
+    call MPI_Barrier(MPI_COMM_WORLD, problem)
+    if (rank == 0) call execute_command_line("sleep 0.4")
+    call MPI_Barrier(MPI_COMM_WORLD, problem)
+    call MPI_Barrier(MPI_COMM_WORLD, problem)
+    call MPI_Finalize(problem)
+end program"""}
+
+POLLING = """#include <mpi.h>
+#include <unistd.h>
+void produce(void) { usleep(500000); }
+int main(void) {
+    int rank, is_there = 0;
+    MPI_Request request;
+    MPI_Init(0, 0);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    if (rank == 0) {
+        produce();
+        MPI_Send(0, 0, MPI_INT, 1, 0, MPI_COMM_WORLD);
+    } else {
+        MPI_Irecv(0, 0, MPI_INT, 0, 0, MPI_COMM_WORLD, &request);
+        while (MPI_Test(&request, &is_there, MPI_STATUS_IGNORE), !is_there)
+            usleep(5000);
+    }
+    return MPI_Finalize();
+}"""
+
+
+@pytest.mark.parametrize("compiler, source", [("mpicc.mpich", "late.c"), ("mpif90.mpich", "late.f90")])
+def test_of_several_equal_calls_the_one_that_waits_is_named(compiler, source):
+    run(["scorep", compiler, "-O2", write(source, TWO_BARRIERS[source]), "-o", "app"])
+    run("scan -t -e experiment mpirun.mpich -np 2 ./app")
+    site = diagnose("experiment")["findings"][0]["sites"][0]
+    assert (Path(site["file"]).name, site["line"]) == (source, 9)
+
+
+@pytest.mark.parametrize("prefix, command", [("scorep", "scan -t"), ("", "partitur run")])
+def test_a_polling_loop_that_sleeps_is_waiting(prefix, command):
+    run(f"{prefix} mpicc.mpich -g {write('poll.c', POLLING)} -o app")
+    run(f"{command} -e experiment mpirun.mpich -np 2 ./app")
+    finding = diagnose("experiment")["findings"][0]
+    assert finding["kind"] == "mpi_polling_wait" and finding["seconds"] > 0.3
+    assert finding["cause"]["call_path"][:2] == ["main", "produce"]
+
+
+@pytest.mark.parametrize("name", ["profile.cubex", "scout.cubex"])
+def test_the_report_of_an_intact_trace_does_without_a_damaged_file(name):
+    experiment = simulate([{"solve": [1, 5]}])[0].write()
+    (experiment / name).write_text("damaged")
+    result = run(["partitur", "report", experiment])
+    assert "Rank 1 is late from main > solve" in result.stdout and f"does without {name}" in result.stderr
+    assert (experiment / name).read_text() == "damaged"
