@@ -1,7 +1,7 @@
 /* The clock condition: what causes something else must not have a later timestamp. */
 #pragma once
 
-#include "analysis/forecast/dependencies.h"
+#include "analysis/clock/dependencies.h"
 #include "analysis/parallel/mail.h"
 
 /* A correction moves all events at the start of a call by one amount, and all at its end by another. So a location

@@ -1,7 +1,7 @@
 /* Turns a change into the time that each stretch of each timeline gains or loses. */
 #pragma once
 
-#include "analysis/forecast/dependencies.h"
+#include "analysis/clock/dependencies.h"
 #include "analysis/forecast/forecast.h"
 
 /* Adds to `gains`, by location and node, how much longer the work just before that node would take. The work after a

@@ -5,9 +5,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/clock/dependencies.h"
 #include "analysis/clock/shifts.h"
 #include "analysis/forecast/changes.h"
-#include "analysis/forecast/dependencies.h"
 #include "base/pages.h"
 
 /* Ticks since the start of the trace, in the run and in its replay. */

@@ -1,8 +1,8 @@
 #include "report/page/page.h"
 
 #include "report/page/excerpts.h"
+#include "report/page/timeline/blocks.h"
 #include "report/page/trees.h"
-#include "report/timeline/blocks.h"
 
 bool page_write(const struct report *report, const char *path, struct error *error)
 {

@@ -1,4 +1,4 @@
-// Loads the matrix that src/report/timeline/matrix.c writes: the pairs of ranks that have a value, row by row.
+// Loads the matrix that src/report/page/timeline/matrix.c writes: the pairs of ranks that have a value, row by row.
 
 import { once, readBytes } from "partitur/shell/blocks.js";
 import { formatBytes, formatCount, formatSeconds } from "partitur/shell/format.js";

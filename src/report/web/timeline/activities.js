@@ -1,4 +1,4 @@
-// The kinds of time, in the order of src/report/timeline/chart.h, which is also the order in which they are stacked.
+// The kinds of time, in the order of src/report/page/timeline/chart.h, which is also the order in which they are stacked.
 
 export const ACTIVITIES = [
     { title: "Computation", colour: "computation" },

@@ -12,7 +12,7 @@ const CRITICAL = ACTIVITY_COUNT;
 const SHARES_PER_BIN = ACTIVITY_COUNT + 1;
 const BESIDES_COMPUTATION = (1 << ACTIVITY_COUNT) - 1 - (1 << COMPUTATION);
 
-/** A summary in bins of equal width, as src/report/timeline/summary.c writes it. */
+/** A summary in bins of equal width, as src/report/page/timeline/summary.c writes it. */
 export class Band {
     /** @param {NumberReader} reader */
     constructor(reader) {
@@ -67,7 +67,7 @@ export class Band {
     }
 }
 
-/** Every change of the innermost call path, as src/report/timeline/close_ups.c writes it. */
+/** Every change of the innermost call path, as src/report/page/timeline/close_ups.c writes it. */
 export class CloseUp {
     /**
      * @param {NumberReader} reader

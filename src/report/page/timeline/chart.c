@@ -1,4 +1,4 @@
-#include "report/timeline/chart.h"
+#include "report/page/timeline/chart.h"
 
 #include <math.h>
 

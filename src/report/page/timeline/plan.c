@@ -1,6 +1,6 @@
 /* Decides where a large trace gets full detail, and how finely the rest is summarised. */
 #include "analysis/sorting.h"
-#include "report/timeline/chart.h"
+#include "report/page/timeline/chart.h"
 
 enum { MOST_EPISODES = 16 };
 

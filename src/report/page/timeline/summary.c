@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "analysis/sorting.h"
-#include "report/timeline/chart.h"
+#include "report/page/timeline/chart.h"
 
 /* The share of an activity that fills its bin. */
 enum { WHOLE_BIN = 100 };

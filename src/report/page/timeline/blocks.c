@@ -1,8 +1,8 @@
-#include "report/timeline/blocks.h"
+#include "report/page/timeline/blocks.h"
 
 #include "analysis/parallel/pool.h"
 #include "analysis/sorting.h"
-#include "report/timeline/chart.h"
+#include "report/page/timeline/chart.h"
 
 /* The effort grows with the trace, so that it stays below that of the analysis. */
 enum { EVENTS_PER_DETAIL = 16, FEWEST_DETAILS = 400 * 1000, MOST_DETAILS = 2000 * 1000 };

@@ -1,7 +1,7 @@
 /* What the numbers in the timeline's other blocks stand for. web/timeline/trace.js reads it. */
 #include "base/printable.h"
+#include "report/page/timeline/chart.h"
 #include "report/region_names.h"
-#include "report/timeline/chart.h"
 
 static json_t *printable_json(const char *text)
 {

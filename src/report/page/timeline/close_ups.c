@@ -2,7 +2,7 @@
  * and a time is mostly the distance from the one before. */
 #include "analysis/replay/revisit.h"
 #include "analysis/sorting.h"
-#include "report/timeline/chart.h"
+#include "report/page/timeline/chart.h"
 
 /* Outside the close-ups, a wait is kept if it fills this many bins of the main band. */
 enum { BINS_OF_LONG_WAIT = 8 };

@@ -1,4 +1,4 @@
-#include "analysis/forecast/dependencies.h"
+#include "analysis/clock/dependencies.h"
 
 #include "analysis/parallel/pool.h"
 #include "analysis/sorting.h"
