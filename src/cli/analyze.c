@@ -8,6 +8,7 @@
 #include "cli/launched_job.h"
 #include "cli/options.h"
 #include "report/recovery.h"
+#include "transport/reduction.h"
 
 static const char usage[] =
     "Usage: [LAUNCHER] scout [OPTIONS] EXPERIMENT_DIRECTORY | TRACE.otf2\n"

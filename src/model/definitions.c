@@ -56,6 +56,10 @@ static uint64_t *copy_numbers(const uint64_t *numbers)
 
 uint32_t add_group(struct definitions *definitions, struct group group)
 {
+    const struct member_run *runs = group.runs;
+    group.runs = NULL;
+    for_each (run, runs)
+        arrput(group.runs, *run);
     group.members = copy_numbers(group.members);
     return APPEND(definitions->groups, group);
 }
@@ -77,6 +81,8 @@ static uint64_t hash_words(uint64_t hash, const uint64_t *words, size_t count)
 
 #define HASH(...) hash_words(0, (uint64_t[]){__VA_ARGS__}, COUNT_OF(((uint64_t[]){__VA_ARGS__})))
 
+#define SAME_ITEMS(a, b) (arrlenu(a) == arrlenu(b) && (arrlenu(a) == 0 || memcmp(a, b, arrlenu(a) * sizeof *(a)) == 0))
+
 static bool equals(const struct definitions *definitions, enum kind kind, uint32_t id, const void *wanted)
 {
     switch (kind) {
@@ -91,9 +97,8 @@ static bool equals(const struct definitions *definitions, enum kind kind, uint32
     }
     case GROUP: {
         const struct group *a = &definitions->groups[id], *b = wanted;
-        size_t size = arrlenu(a->members) * sizeof *a->members;
-        return a->paradigm == b->paradigm && a->is_self == b->is_self && arrlenu(a->members) == arrlenu(b->members) &&
-               (size == 0 || memcmp(a->members, b->members, size) == 0);
+        return a->paradigm == b->paradigm && a->is_self == b->is_self && SAME_ITEMS(a->members, b->members) &&
+               SAME_ITEMS(a->runs, b->runs);
     }
     case COMMUNICATOR: {
         const struct communicator *a = &definitions->communicators[id], *b = wanted;
@@ -141,6 +146,8 @@ uint32_t intern_system_node(struct definitions *definitions, struct system_node 
 uint32_t intern_group(struct definitions *definitions, struct group group)
 {
     uint64_t hash = hash_words(HASH(group.paradigm, arrlenu(group.members)), group.members, arrlenu(group.members));
+    for_each (run, group.runs)
+        hash = HASH(hash, run->first, run->step, run->count);
     uint32_t id = find_or_reserve(definitions, GROUP, hash, &group, arrlenu(definitions->groups));
     return id != NO_ID ? id : add_group(definitions, group);
 }
@@ -167,6 +174,24 @@ uint32_t intern_object(struct definitions *definitions, enum object_kind kind, s
     return APPEND(definitions->objects[kind], object);
 }
 
+uint64_t member_count_of(const struct group *group)
+{
+    uint64_t size = arrlenu(group->members);
+    for_each (run, group->runs)
+        size += run->count;
+    return size;
+}
+
+void expand_groups(struct definitions *definitions)
+{
+    for_each (group, definitions->groups) {
+        for_each (run, group->runs)
+            for (uint64_t i = 0; i < run->count; i++)
+                arrput(group->members, run->first + i * run->step);
+        arrfree(group->runs);
+    }
+}
+
 void definitions_free(struct definitions *definitions)
 {
     for (int kind = 0; kind < OBJECT_KIND_COUNT; kind++) {
@@ -174,8 +199,10 @@ void definitions_free(struct definitions *definitions)
             arrfree(object->shape);
         arrfree(definitions->objects[kind]);
     }
-    for_each (group, definitions->groups)
+    for_each (group, definitions->groups) {
         arrfree(group->members);
+        arrfree(group->runs);
+    }
     string_pool_free(&definitions->strings);
     arrfree(definitions->regions);
     arrfree(definitions->system_nodes);

@@ -126,11 +126,18 @@ struct location {
     uint64_t event_count;
 };
 
+struct member_run {
+    uint64_t first, step, count;
+};
+
 /* An ordered set of participants: world ranks for MPI, trace ids of locations for threads. */
 struct group {
     enum paradigm paradigm;
     bool is_self;      /* stands for whoever uses it, and has no members */
     uint64_t *members; /* growable array */
+    /* Growable array. Stands for the members while pieces are merged, so that the world costs each process no more
+     * than a small group does. */
+    struct member_run *runs;
 };
 
 struct communicator {
@@ -198,5 +205,10 @@ uint32_t intern_system_node(struct definitions *definitions, struct system_node 
 uint32_t intern_group(struct definitions *definitions, struct group group);
 uint32_t intern_communicator(struct definitions *definitions, struct communicator communicator);
 uint32_t intern_object(struct definitions *definitions, enum object_kind kind, struct shared_object object);
+
+uint64_t member_count_of(const struct group *group);
+
+/* Turns all runs into members, after which no more pieces can be merged. */
+void expand_groups(struct definitions *definitions);
 
 void definitions_free(struct definitions *definitions);

@@ -18,24 +18,31 @@ static void send_definitions(const struct transport *transport, const struct exp
     byte_writer_free(&message);
 }
 
-/* Without a mapping the messages are empty, which tells the subtree that the merge has failed. */
+/* For each kind, a count and that many ids. An empty message tells the subtree that the merge has failed. */
 static void send_mapping(const struct transport *transport, uint32_t to, const struct id_mapping *mapping)
 {
-    for (int kind = 0; kind < ID_KIND_COUNT; kind++)
-        transport->send(to, mapping ? mapping->ids[kind] : NULL,
-                        mapping ? arrlenu(mapping->ids[kind]) * sizeof(uint32_t) : 0);
+    uint32_t *words = NULL;
+    for (int kind = 0; mapping && kind < ID_KIND_COUNT; kind++) {
+        arrput(words, (uint32_t)arrlenu(mapping->ids[kind]));
+        for_each (id, mapping->ids[kind])
+            arrput(words, *id);
+    }
+    transport->send(to, words, arrlenu(words) * sizeof *words);
+    arrfree(words);
 }
 
 static bool receive_mapping(const struct transport *transport, struct id_mapping *mapping)
 {
-    for (int kind = 0; kind < ID_KIND_COUNT; kind++) {
-        size_t size;
-        void *ids = transport->receive(tree_parent(transport), &size);
-        if (size)
-            memcpy(arraddnptr(mapping->ids[kind], size / sizeof(uint32_t)), ids, size);
-        free(ids);
+    size_t size;
+    uint32_t *words = transport->receive(tree_parent(transport), &size), *at = words;
+    for (int kind = 0; size > 0 && kind < ID_KIND_COUNT; kind++) {
+        uint32_t count = *at++;
+        if (count)
+            memcpy(arraddnptr(mapping->ids[kind], count), at, count * sizeof *at);
+        at += count;
     }
-    return mapping->ids[ID_REGION] != NULL;
+    free(words);
+    return size > 0;
 }
 
 static void number_for_files(const struct experiment *experiment, struct id_mapping *mapping)
@@ -71,6 +78,7 @@ bool merge_experiments(const struct transport *transport, struct experiment *exp
 
     *global_ids = (struct id_mapping){0};
     if (transport->rank == 0) {
+        expand_groups(&experiment->profile.definitions);
         number_for_files(experiment, global_ids);
         place_accelerators_last(&experiment->profile);
         drop_namesakes(&experiment->profile.definitions);

@@ -47,3 +47,20 @@ uint64_t transport_maximum(const struct transport *transport, uint64_t number)
     transport_combine(transport, &number, sizeof number, keep_larger);
     return number;
 }
+
+void unite_bits(void *own, const void *other, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        ((uint8_t *)own)[i] |= ((const uint8_t *)other)[i];
+}
+
+bool transport_any(const struct transport *transport, bool own)
+{
+    transport_combine(transport, &own, sizeof own, unite_bits);
+    return own;
+}
+
+void transport_barrier(const struct transport *transport)
+{
+    transport_any(transport, false);
+}

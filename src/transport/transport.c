@@ -16,6 +16,14 @@ uint32_t tree_child(const struct transport *transport, unsigned index)
     return exists ? transport->rank + (uint32_t)distance : NO_ID;
 }
 
+unsigned tree_child_count(const struct transport *transport)
+{
+    unsigned count = 0;
+    while (tree_child(transport, count) != NO_ID)
+        count++;
+    return count;
+}
+
 static char *append(char *bytes, size_t size, const void *more, size_t more_size)
 {
     bytes = reallocate(bytes, size + more_size);
@@ -27,12 +35,9 @@ static char *append(char *bytes, size_t size, const void *more, size_t more_size
 void *transport_broadcast(const struct transport *transport, const void *bytes, size_t *size)
 {
     void *copy = transport->rank ? transport->receive(tree_parent(transport), size) : append(NULL, 0, bytes, *size);
-    unsigned children = 0;
-    while (tree_child(transport, children) != NO_ID)
-        children++;
     /* The largest subtree first, since it takes longest. */
-    while (children > 0)
-        transport->send(tree_child(transport, --children), copy, *size);
+    for (unsigned i = tree_child_count(transport); i-- > 0;)
+        transport->send(tree_child(transport, i), copy, *size);
     return copy;
 }
 
@@ -49,21 +54,4 @@ void *transport_gather(const struct transport *transport, const void *bytes, siz
     if (transport->rank)
         transport->send(tree_parent(transport), all, *size);
     return all;
-}
-
-bool transport_any(const struct transport *transport, bool own)
-{
-    size_t size = sizeof own;
-    bool *all = transport_gather(transport, &own, &size), any = memchr(all, true, size);
-    size = sizeof any;
-    bool *answer = transport_broadcast(transport, &any, &size);
-    any = *answer;
-    free(answer);
-    free(all);
-    return any;
-}
-
-void transport_barrier(const struct transport *transport)
-{
-    transport_any(transport, false);
 }

@@ -28,14 +28,10 @@ struct transport {
  * the order of its children. Both return NO_ID when there is none. */
 uint32_t tree_parent(const struct transport *transport);
 uint32_t tree_child(const struct transport *transport, unsigned index);
+unsigned tree_child_count(const struct transport *transport);
 
 /* Returns a copy of rank 0's bytes, to be freed; `size` goes in on rank 0 and comes out elsewhere. */
 void *transport_broadcast(const struct transport *transport, const void *bytes, size_t *size);
 
 /* Returns the bytes of all ranks in this one's subtree back to back, to be freed; `size` goes in and comes out. */
 void *transport_gather(const struct transport *transport, const void *bytes, size_t *size);
-
-void transport_barrier(const struct transport *transport);
-
-/* Whether it is true on any rank; all get the answer. */
-bool transport_any(const struct transport *transport, bool own);

@@ -35,12 +35,6 @@ uint32_t circle_of_sequence(const struct analysis *analysis, enum sequence seque
         .of_communicator[sequence == SEQUENCE_WINDOW ? analysis->trace.window_communicators[scope] : scope];
 }
 
-static void combine_flags(void *own, const void *other, size_t size)
-{
-    for (size_t i = 0; i < size; i++)
-        ((bool *)own)[i] |= ((const bool *)other)[i];
-}
-
 /* A rank that is left out of a new communicator does not say which one it was split from. The ranks of any circle
  * that it is in may then be out of step. */
 static bool *find_unsure_derivations(const struct analysis *analysis)
@@ -49,7 +43,7 @@ static bool *find_unsure_derivations(const struct analysis *analysis)
     bool *is_anonymous = allocate(location_count, sizeof *is_anonymous);
     for_each_timeline (timeline, analysis)
         is_anonymous[timeline->location] = timeline->has_anonymous_creation;
-    transport_combine(analysis->transport, is_anonymous, location_count, combine_flags);
+    transport_combine(analysis->transport, is_anonymous, location_count, unite_bits);
     bool *is_unsure = allocate(arrlenu(analysis->circles.all), sizeof *is_unsure);
     for_each (circle, analysis->circles.all)
         for_each (member, circle->by_location)

@@ -156,15 +156,18 @@ static void take_group(struct merge *merge)
     group.is_self = take_number(&merge->in);
     uint64_t size = take_number(&merge->in);
     count_members(merge, size);
-    while (arrlenu(group.members) < size && !merge->in.failed) {
-        uint64_t first = take_number(&merge->in), step = take_number(&merge->in), count = take_number(&merge->in);
-        if (size > MAX_GROUP_SIZE || count > size - arrlenu(group.members))
+    for (uint64_t left = size; left > 0 && !merge->in.failed;) {
+        struct member_run run = {.first = take_number(&merge->in)};
+        run.step = take_number(&merge->in);
+        run.count = take_number(&merge->in);
+        if (size > MAX_GROUP_SIZE || run.count > left)
             reject_bytes(&merge->in);
-        for (uint64_t i = 0; i < count && !merge->in.failed; i++)
-            arrput(group.members, first + i * step);
+        else
+            arrput(group.runs, run);
+        left -= run.count;
     }
     map_next(merge, ID_GROUP, intern_group(merge->definitions, group));
-    arrfree(group.members);
+    arrfree(group.runs);
 }
 
 static void take_communicator(struct merge *merge)
@@ -191,7 +194,7 @@ static void take_object(struct merge *merge)
     if (kind == OBJECT_GRID && !merge->in.failed) {
         const struct group *group =
             &merge->definitions->groups[merge->definitions->communicators[object.communicator].group];
-        count_members(merge, arrlenu(group->members) * (arrlenu(object.shape) + 1));
+        count_members(merge, member_count_of(group) * (arrlenu(object.shape) + 1));
     }
     if (kind < OBJECT_KIND_COUNT && arrlenu(object.shape) <= MAX_GRID_DIMENSIONS)
         map_next(merge, ID_FIRST_OBJECT + kind, intern_object(merge->definitions, kind, object));

@@ -84,7 +84,9 @@ static void put_group(struct byte_writer *piece, const struct group *group, uint
 {
     const uint64_t *members = group->members;
     size_t count = arrlenu(members);
-    PUT_NUMBERS(piece, PIECE_GROUP, group->paradigm, group->is_self, count);
+    PUT_NUMBERS(piece, PIECE_GROUP, group->paradigm, group->is_self, member_count_of(group));
+    for_each (run, group->runs)
+        PUT_NUMBERS(piece, run->first, run->step, run->count);
     for (size_t first = 0, end; first < count; first = end) {
         uint64_t step = first + 1 < count ? members[first + 1] - members[first] : 0;
         for (end = first + 1; end < count && members[end] - members[end - 1] == step;)

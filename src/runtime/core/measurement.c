@@ -11,7 +11,6 @@
 #include "base/files.h"
 #include "base/memory.h"
 #include "runtime/core/checkpoint.h"
-#include "runtime/core/clock_sync.h"
 #include "runtime/core/directory.h"
 #include "runtime/core/events.h"
 #include "runtime/core/launcher.h"
@@ -27,6 +26,7 @@
 #include "runtime/core/trace_limit.h"
 #include "runtime/core/unwinding.h"
 #include "runtime/core/watcher.h"
+#include "transport/clock_sync.h"
 
 #pragma weak expects_mpi
 
@@ -170,6 +170,12 @@ void measurement_start(int argc, char **argv, char **environment)
     errno = saved_errno;
 }
 
+static struct clock_offset measure_own_offset(void)
+{
+    struct process_clock clock = {clock_identity(), clock_ticks_per_second(), clock_now};
+    return measure_clock_offset(&process.transport, &clock);
+}
+
 void measurement_join(struct transport transport, bool is_spawned)
 {
     if (is_spawned)
@@ -202,7 +208,7 @@ void measurement_join(struct transport transport, bool is_spawned)
     }
     if (outputs.trace) {
         limit_trace();
-        process.clock_offsets[0] = measure_clock_offset(&transport);
+        process.clock_offsets[0] = measure_own_offset();
     }
     neighbours_meet(&transport);
 }
@@ -260,8 +266,7 @@ static void finish(void)
     close_recorders();
     allow_checkpoints();
     observe_stage(STAGE_STOPPED);
-    struct clock_offset last_offset =
-        outputs.trace ? measure_clock_offset(&process.transport) : (struct clock_offset){0};
+    struct clock_offset last_offset = outputs.trace ? measure_own_offset() : (struct clock_offset){0};
     uint64_t cut_time = outputs.trace ? agree_on_end_of_trace(last_offset) : 0;
 
     struct byte_writer piece = {0};

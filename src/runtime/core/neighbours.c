@@ -15,6 +15,7 @@
 #include "format/piece/folder.h"
 #include "runtime/core/clock.h"
 #include "runtime/core/process.h"
+#include "transport/reduction.h"
 
 enum { MOST_NEIGHBOURS = 4096, MILLISECOND = 1000000 };
 enum { LONGEST_WAIT_NS = 900 * MILLISECOND, FRESH_REQUEST_NS = 100 * MILLISECOND };

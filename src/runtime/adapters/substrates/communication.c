@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "runtime/adapters/substrates/substrates.h"
 #include "runtime/core/process.h"
+#include "transport/reduction.h"
 
 static size_t bytes_of(int count, SCOREP_Ipc_Datatype type)
 {
