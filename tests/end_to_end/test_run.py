@@ -252,9 +252,10 @@ def test_a_launchers_name_among_the_arguments_stays_an_argument():
     assert run_as_it_is("basename mpirun")[0].stdout == "mpirun\n"
 
 
-def test_a_script_after_a_launchers_name_may_be_an_argument_too():
+@pytest.mark.parametrize("arguments", ["./job.sh", "-r . -h --include=*.sh", "-n ./job.sh", "-m 1 ./job.sh"])
+def test_scripts_and_options_after_a_launchers_name_may_be_arguments_too(arguments):
     script("job.sh", "#!/bin/sh\nmpirun ./app\n")
-    assert run_as_it_is("grep mpirun ./job.sh")[0].stdout == "mpirun ./app\n"
+    assert run_as_it_is(f"grep mpirun {arguments}")[0].stdout.removeprefix("2:") == "mpirun ./app\n"
 
 
 @pytest.mark.parametrize("launcher", ["", "mpirun.mpich -np 2"])

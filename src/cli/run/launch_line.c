@@ -238,15 +238,25 @@ static bool parse_part(struct launch_line *line, size_t *index, struct error *er
     return part.target.is_instrumented || is_accepted || reject_target(line, suspect, error);
 }
 
-/* Whether a program that is not known to start others is followed by a launch: options, or a parallel program. */
-static bool looks_like_launch(const struct launch_line *line, char *const *arguments)
+static bool gives_process_count(enum launcher launcher, char *const *words)
 {
-    if (*arguments && **arguments == '-')
-        return true;
-    for (; *arguments; arguments++) {
-        struct target target = inspect_word(line, *arguments);
-        if (target.is_instrumented || *target.mpi_library || MATCHES(base_name(*arguments), "python*", "pypy*"))
+    const char *value = NULL;
+    const struct option *option = **words == '-' ? find_option(launcher, *words, &value) : NULL;
+    return option && option->meaning <= NODES && leading_number(value ?: words[1]) > 0;
+}
+
+/* Whether a program that is not known to start others is followed by a launch: a launcher's name, and then a parallel
+ * program, or a number of processes and any program. */
+static bool looks_like_launch(const struct launch_line *line, char *const *words)
+{
+    enum launcher launcher = identify_launcher(*words);
+    bool has_count = false;
+    for (words++; *words; words++) {
+        struct target target = inspect_word(line, *words);
+        if (target.is_instrumented || *target.mpi_library || MATCHES(base_name(*words), "python*", "pypy*") ||
+            (has_count && is_program(line, *words)))
             return true;
+        has_count |= gives_process_count(launcher, words);
     }
     return false;
 }
@@ -254,7 +264,6 @@ static bool looks_like_launch(const struct launch_line *line, char *const *argum
 /* After the measured program, mpirun is just an argument. */
 static bool is_argument(const struct launch_line *line, size_t launcher)
 {
-    char *const *arguments = line->words + launcher + 1;
     for (char *const *word = line->words; word < line->words + launcher; word++) {
         struct target target = inspect_word(line, *word);
         if (target.is_instrumented)
@@ -263,8 +272,8 @@ static bool is_argument(const struct launch_line *line, size_t launcher)
             continue;
         bool is_plain = likelihood_of(line, *word, &target) == IS_PROGRAM && !target.is_script &&
                         !MATCHES(base_name(*word), "salloc");
-        if (*target.mpi_library || target.uses_openmp || !*arguments ||
-            (is_plain && !looks_like_launch(line, arguments)))
+        if (*target.mpi_library || target.uses_openmp || !line->words[launcher + 1] ||
+            (is_plain && !looks_like_launch(line, line->words + launcher)))
             return true;
     }
     return false;
