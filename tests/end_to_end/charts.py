@@ -1,8 +1,12 @@
 """Reads the timeline and the matrix of report.html as a user sees them."""
 
 import re
+from collections import Counter
 
+import pytest
 from selenium.webdriver.common.action_chains import ActionChains
+
+from analysing import WAIT_METRICS
 
 READ_FACTS = """
     const panel = document.querySelector(arguments[0]);
@@ -13,6 +17,7 @@ READ_FACTS = """
 
 # Of the canvas of lanes: the names of ranks without threads, the right margin, and the axis.
 LEFT, RIGHT, TOP = 104, 12, 26
+SCALES = {"s": 1, "ms": 1e-3, "µs": 1e-6, "ns": 1e-9}
 
 
 def facts(browser, selector="#timeline-selection"):
@@ -61,3 +66,25 @@ def drag(browser, selector, start, end, modifier=None):
 def pixel(browser, selector, x, y):
     script = "return [...arguments[0].getContext('2d').getImageData(arguments[1], arguments[2], 1, 1).data]"
     return browser.driver.execute_script(script, browser.find(selector), int(x), int(y))[:3]
+
+
+def seconds_shown(browser, name="timeline-activities"):
+    texts = {title: text.replace(",", "").split() for title, text in table(browser, name).items()}
+    return Counter({title: float(number) * SCALES[unit] for title, (number, unit) in texts.items()})
+
+
+def whole_run(browser):
+    browser.press("0")
+    return seconds_shown(browser)
+
+
+def check_totals(activities, analysis, tolerance):
+    activities.pop("Idle", None)
+    waiting = analysis.total(*WAIT_METRICS, *{"device_wait"} & set(analysis.cube.metrics))
+    time = analysis["time"]
+    in_mpi = sum(value for (path, _), value in time.items() if path.split("/")[-1].startswith("MPI_"))
+    waiting_in_mpi = analysis.total(*(name for name in WAIT_METRICS if name.startswith("mpi")))
+    error = tolerance * sum(time.values())
+    assert sum(activities.values()) == pytest.approx(sum(time.values()), abs=error)
+    assert activities["Waiting"] == pytest.approx(waiting, abs=error)
+    assert activities["MPI"] == pytest.approx(in_mpi - waiting_in_mpi, abs=error)

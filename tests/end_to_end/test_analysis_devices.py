@@ -7,11 +7,12 @@ from pathlib import Path
 import pytest
 
 from analysing import Analysis
+from charts import check_totals, whole_run
 from device_programs import LATENCY, LAUNCH_TIME, Job, random_job
+from diagnosing import diagnose, efficiencies
 from exploring import write_page
 from harness import SHARED, needs_shared, run
-from test_findings import diagnose, efficiencies
-from test_timeline import add_busy_thread, check_totals, whole_run
+from thread_programs import add_busy_thread
 from trace_writer import CUDA, WrittenTrace
 
 STYLES = ["identifiers", "references", "bare"]

@@ -1,32 +1,12 @@
 """OpenMP, Pthreads, samples, counters and devices, with exact values on written traces."""
 
-from contextlib import contextmanager
-
 import pytest
 
 from analysing import Analysis
+from thread_programs import BARRIER, PARALLEL, parallel, with_threads
 from trace_writer import ABSOLUTE, ACCUMULATED, METRIC, OPENMP, PTHREAD, RELATIVE, STREAM, USER, WrittenTrace
 
-PARALLEL, BARRIER = "!$omp parallel", "!$omp implicit barrier"
 REGION, AT_BARRIER = f"main/{PARALLEL}", f"main/{PARALLEL}/{BARRIER}"
-
-
-def with_threads(count):
-    trace = WrittenTrace(1)
-    return trace, [*trace.ranks, *(trace.add_location(0) for _ in range(count - 1))]
-
-
-@contextmanager
-def parallel(threads, team, fork, join, start=None, end=None):
-    threads[0].event(fork, "fork", OPENMP, len(threads))
-    for thread in threads:
-        thread.event(start or fork, "team_begin", team)
-        thread.enter(start or fork, PARALLEL)
-    yield
-    for thread in threads:
-        thread.leave(end or join, PARALLEL)
-        thread.event(end or join, "team_end", team)
-    threads[0].event(join, "join", OPENMP)
 
 
 def test_fork_barrier_join_and_idle_workers():

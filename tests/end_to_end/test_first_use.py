@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from diagnosing import diagnose, simulate
 from harness import run
 from measuring import write
-from test_findings import diagnose, simulate
 
 TWO_BARRIERS = {"late.c": """#include <mpi.h>
 #include <unistd.h>

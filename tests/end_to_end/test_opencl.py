@@ -6,8 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from analysing import Analysis
 from cubex_reader import Cubex
 from devices import SOURCES, commands, launchers, on_device, streams, waits
+from diagnosing import diagnose
 from harness import BUILD, run
 from measuring import TRACING, measure, visits
 from mpi_runs import FOLDER
@@ -121,3 +123,17 @@ def test_a_slow_kernel_is_named_as_the_cause_of_waiting():
     analysis = Cubex("experiment/scout.cubex")
     assert analysis.values("delay_n2n")["KERNELS/slow"] > analysis.values("delay_n2n").get("KERNELS/quick", 0)
     assert analysis.values("critical_path")["KERNELS/slow"] > 0
+
+
+def test_a_slow_kernel_is_the_cause_of_other_ranks_waiting():
+    """Rank 1 has it."""
+    run(["mpirun", "-n", "3", program("scorep mpicc -DUSE_MPI")], SCOREP_EXPERIMENT_DIRECTORY="experiment", **TRACING)
+    result = Analysis("experiment")
+    [(kernel, seconds)] = [item for item in result["time"].items() if item[0][0].endswith("KERNELS/slow")]
+    assert kernel[1] == (1, 1) and "no launch identifier" not in result.output
+    # Rank 1 may be first to the first step.
+    assert result["critical_path"][kernel] == pytest.approx(seconds, rel=0.5)
+    assert result["delay_n2n"][kernel] > seconds / 2
+    # Compiling the kernels can take far longer than running them.
+    causes = [one["cause"] for one in diagnose("experiment", "--focus", "MPI_Allreduce")["findings"] if one["cause"]]
+    assert (["KERNELS", "slow"], [[1, 1]]) in [(cause["call_path"], cause["ranks"]) for cause in causes]

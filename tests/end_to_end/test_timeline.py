@@ -2,23 +2,22 @@
 
 import json
 import random
-from collections import Counter
 
 import pytest
 from selenium.webdriver.common.action_chains import ActionChains
 from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
 from selenium.webdriver.common.keys import Keys
 
-from analysing import WAIT_METRICS, Analysis
-from charts import TOP, drag, facts, go, in_view, pixel, seconds_in, table, x_of
+from analysing import Analysis
+from charts import SCALES, TOP, check_totals, drag, facts, go, in_view, pixel, seconds_in, table, whole_run, x_of
 from exploring import shown, write_page
 from harness import SHARED, needs_shared, run, writable_copy
 from random_programs import random_program
+from thread_programs import add_busy_thread
 from trace_reader import Trace
 from trace_writer import WrittenTrace
 
 LANE = 72  # pixels, where there are few lanes and no open stacks
-SCALES = {"s": 1, "ms": 1e-3, "µs": 1e-6, "ns": 1e-9}
 
 
 def late_sender():
@@ -49,16 +48,6 @@ def swatch(browser, title):
     index = browser.texts("#timeline-activities th").index(title)
     colour = browser.find_all("#timeline-activities .swatch")[index].value_of_css_property("background-color")
     return [int(value) for value in colour[colour.index("(") + 1:-1].split(",")[:3]]
-
-
-def seconds_shown(browser, name="timeline-activities"):
-    texts = {title: text.replace(",", "").split() for title, text in table(browser, name).items()}
-    return Counter({title: float(number) * SCALES[unit] for title, (number, unit) in texts.items()})
-
-
-def whole_run(browser):
-    browser.press("0")
-    return seconds_shown(browser)
 
 
 def test_tooltips_tell_calls_waits_and_messages(simple):
@@ -184,18 +173,6 @@ def test_calls_are_those_that_libotf2_reads(browser, case):
         assert float(number) * SCALES[unit] == pytest.approx(leave - enter, rel=1e-3, abs=slack)
 
 
-def check_totals(activities, analysis, tolerance):
-    activities.pop("Idle", None)
-    waiting = analysis.total(*WAIT_METRICS, *{"device_wait"} & set(analysis.cube.metrics))
-    time = analysis["time"]
-    in_mpi = sum(value for (path, _), value in time.items() if path.split("/")[-1].startswith("MPI_"))
-    waiting_in_mpi = analysis.total(*(name for name in WAIT_METRICS if name.startswith("mpi")))
-    error = tolerance * sum(time.values())
-    assert sum(activities.values()) == pytest.approx(sum(time.values()), abs=error)
-    assert activities["Waiting"] == pytest.approx(waiting, abs=error)
-    assert activities["MPI"] == pytest.approx(in_mpi - waiting_in_mpi, abs=error)
-
-
 @needs_shared
 @pytest.mark.parametrize("case", [
     "conformance/npb-btmz-2x2", "conformance/waits-hybrid-2x3", "conformance/waits-pthread", "conformance/waits-rma-3",
@@ -216,16 +193,6 @@ def test_a_cut_trace_is_shown_as_far_as_it_goes(browser):
     check_totals(whole_run(browser), Analysis(experiment), 1e-3)
     browser.point_at("#lanes", 40, TOP + 2.5 * LANE)
     assert facts(browser, ".tooltip") == {"title": "Rank 2", "Node": "host", "Events": "end early"}
-
-
-def add_busy_thread(trace, first, last):
-    """Makes a trace large, with 1,000 bursts of calls that take no time."""
-    thread = trace.add_location(0)
-    for burst in range(1000):
-        start = first + (last - first) * burst / 1000
-        thread.call("tick", start, start)
-        thread.records += thread.records[-2:] * 1550
-        thread.call("pause", start, start + (last - first) / 2000)
 
 
 @pytest.fixture(scope="module")

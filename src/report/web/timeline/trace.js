@@ -1,4 +1,4 @@
-// Loads the timeline's blocks, which src/report/timeline writes. Times are ticks since the start of the timeline.
+// Loads the timeline's blocks, which src/report/page/timeline writes. Times are ticks since the start of the timeline.
 
 import { loadDiagnosis } from "partitur/overview/diagnosis.js";
 import { hasBlock, once, readBytes, readJson } from "partitur/shell/blocks.js";
