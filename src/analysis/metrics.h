@@ -181,6 +181,7 @@ enum analysis_metric {
         FIRST_DELAY_METRIC,
     METRIC_COUNT = FIRST_DELAY_METRIC + 2 * DELAY_KIND_COUNT, /* the trace's counters are numbered from here */
     METRIC_NONE = METRIC_COUNT,
+    LAST_WAIT_METRIC = METRIC_THREAD_JOIN_WAIT, /* no call is offered a later one */
     FIRST_CRITICAL_PATH_METRIC = METRIC_CRITICAL_PATH,
     FIRST_ROOT_CAUSE_METRIC = METRIC_INDIRECT_LATE_SENDER,
 };

@@ -84,7 +84,7 @@ static json_t *write_lanes(struct byte_writer *writer, const struct chart *chart
 static json_t *describe_stalls(void)
 {
     json_t *stalls = json_array();
-    for (size_t id = 0; id <= METRIC_THREAD_JOIN_WAIT; id++)
+    for (size_t id = 0; id <= LAST_WAIT_METRIC; id++)
         json_array_append_new(stalls, json_pack("{s:s, s:s, s:i, s:b}", "metric", analysis_metrics[id].unique_name,
                                                 "title", analysis_metrics[id].display_name, "activity",
                                                 id == METRIC_OMP_MANAGEMENT ? ACTIVITY_THREADS : ACTIVITY_WAITING,

@@ -28,7 +28,7 @@ struct tally {
     uint32_t *used;
     size_t used_count;
     struct span bin;
-    double by_activity[ACTIVITY_COUNT], by_metric[METRIC_THREAD_JOIN_WAIT + 1];
+    double by_activity[ACTIVITY_COUNT], by_metric[LAST_WAIT_METRIC + 1];
 };
 
 ALWAYS_INLINE bool is_mark_next(const struct timeline *timeline, const struct cursor *cursor)
