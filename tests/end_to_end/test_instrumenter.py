@@ -103,6 +103,17 @@ def test_bad_commands(command, message):
     assert message in run(command, status=1).stderr
 
 
+def test_large_inline_functions_do_not_appear():
+    steps = "".join(f"x[{i % 7}] += x[{i % 5}] * {i}.5;" for i in range(100))
+    write("one.c", f"""
+        double x[7];
+        static inline void large(void) {{ {steps} }}
+        static void shown(int count) {{ while (count--) large(); }}
+        int main(int count, char **words) {{ shown(count + 9); }}""")
+    build("gcc", "one.c", "-O2")
+    assert visits(measure()) == {"main": 1, "main/shown": 1}
+
+
 def test_keep_inlining_and_nocompiler():
     write("one.c", "static " + PART + MAIN.replace("int part(int);", ""))
     build("--keep-inlining gcc", "one.c", "-O2")

@@ -20,10 +20,12 @@
     "-fprofile -mfentry -mfentry-name=partitur_enter -minstrument-return=call -fno-optimize-sibling-calls " \
     "-fno-ipa-icf -fno-partial-inlining -mno-red-zone"
 
-/* Every call of a function that is not declared inline stays a call, also where it has no effect. */
+/* Every call of a function that is not declared inline stays a call, also where it has no effect. GCC would have
+ * inlined large `inline` functions because they are called once; the two limits make up for that. With the first alone,
+ * they would crowd out the small ones. */
 #define GCC_EXACT_VISITS                                                                                       \
     "-fno-inline-functions -fno-inline-functions-called-once -fno-inline-small-functions -fno-ipa-pure-const " \
-    "-fno-ipa-modref"
+    "-fno-ipa-modref --param=max-inline-insns-single=1000 --param=large-function-insns=100000"
 
 /* Its hooks find the function's return address through the frame pointer. */
 #define CLANG_HOOKS "-finstrument-functions-after-inlining -fno-omit-frame-pointer -fno-optimize-sibling-calls"
