@@ -113,3 +113,8 @@ unsigned free_cores(const struct launched_job *job)
         count = CPU_COUNT(&allowed);
     return count > 1 ? (unsigned)count : 1;
 }
+
+bool is_one_of_several_ranks(void)
+{
+    return find_launcher() != NULL;
+}

@@ -18,3 +18,6 @@ void launched_job_leave(struct launched_job *job);
 
 /* A launcher may have bound this process to its share of the cores, or left all to all. */
 unsigned free_cores(const struct launched_job *job);
+
+/* Whether a launcher has started this process along with others. */
+bool is_one_of_several_ranks(void);

@@ -7,6 +7,7 @@
 #include "base/files.h"
 #include "base/patterns.h"
 #include "cli/commands.h"
+#include "cli/run/target.h"
 
 static const struct command {
     const char *name, *established_name, *summary;
@@ -38,7 +39,13 @@ static const struct command {
 
 static void print_usage(FILE *stream)
 {
-    fputs("Usage: partitur COMMAND [ARGUMENTS]\n\nCommands, and the established names that also run them:\n", stream);
+    fputs("Usage: partitur COMMAND [ARGUMENTS]\n"
+          "       partitur --version\n"
+          "\n"
+          "Measures parallel programs, and says where they wait and why. Start with: partitur run mpirun -np 4 ./app\n"
+          "\n"
+          "Commands, and the established names that also run them:\n",
+          stream);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         fprintf(stream, "  %-11s %-15s %s\n", commands[i].name, commands[i].established_name, commands[i].summary);
     fputs("\nEach command explains itself with --help.\n", stream);
@@ -75,18 +82,26 @@ static int dispatch(int argc, char **argv)
         print_usage(stderr);
         return EXIT_FAILURE;
     }
-    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0) {
+    command = MATCHES(argv[1], "help") && argc > 2 ? find_command(argv[2]) : NULL;
+    if (command)
+        return command->run(2, (char *[]){argv[2], "--help", NULL});
+    if (MATCHES(argv[1], "--help", "-h", "help")) {
         print_usage(stdout);
         return EXIT_SUCCESS;
     }
-    if (strcmp(argv[1], "--version") == 0) {
+    if (MATCHES(argv[1], "--version", "-V")) {
         puts("Partitur " PARTITUR_VERSION);
         return EXIT_SUCCESS;
     }
     command = find_command(argv[1]);
     if (command)
         return command->run(argc - 1, argv + 1);
-    print_diagnostic("there is no command '%s'; see partitur --help", argv[1]);
+    char *program = find_program(argv[1], ".");
+    if (program)
+        print_diagnostic("'%s' is a program; to measure it, write partitur run %s ...", argv[1], argv[1]);
+    else
+        print_diagnostic("there is no %s '%s'; see partitur --help", *argv[1] == '-' ? "option" : "command", argv[1]);
+    free(program);
     return EXIT_FAILURE;
 }
 

@@ -1,8 +1,8 @@
 /* partitur recover. */
 #include <stdlib.h>
 
-#include "base/patterns.h"
 #include "cli/commands.h"
+#include "cli/options.h"
 #include "report/recovery.h"
 
 static const char usage[] =
@@ -13,13 +13,16 @@ static const char usage[] =
 
 int recover_command(int argc, char **argv)
 {
-    bool wants_help = argc == 2 && MATCHES(argv[1], "-h", "--help");
-    if (argc != 2 || wants_help) {
-        fputs(usage, wants_help ? stdout : stderr);
-        return wants_help ? EXIT_SUCCESS : EXIT_FAILURE;
-    }
+    static const struct option options[] = {{"help", no_argument, NULL, 'h'}, {0}};
     struct error error;
-    if (recover_experiment(argv[1], stdout, &error))
+    int option = next_option(argc, argv, ":h", options, &error);
+    if (option == 'h') {
+        fputs(usage, stdout);
+        return EXIT_SUCCESS;
+    }
+    if (option == OPTIONS_END &&
+        (optind + 1 == argc || failure(&error, "expected one experiment directory; see partitur recover --help")) &&
+        recover_experiment(argv[optind], stdout, &error))
         return EXIT_SUCCESS;
     print_diagnostic("%s", error.message);
     return EXIT_FAILURE;

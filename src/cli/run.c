@@ -22,7 +22,7 @@ static const char usage[] =
     "\n"
     "  -e DIR            the experiment directory (default scorep_PROGRAM_RANKS_trace)\n"
     "  -s                record a profile only, and no trace\n"
-    "  -f FILTER         a filter file, which names functions to leave out\n"
+    "  -f FILTER         a filter file, which names functions to count as their callers\n"
     "  --budget PERCENT  the overhead allowed, beyond which hot functions and calls are dropped (default 5)\n"
     "  -h                show this text\n";
 
@@ -177,7 +177,8 @@ int run_command(int argc, char **argv)
         return run.wants_help ? EXIT_SUCCESS : EXIT_FAILURE;
     }
     succeeded = succeeded && settings_read(&run.settings, false, &error) &&
-                launch_line_parse(&run.line, argv + optind, ANY_PROGRAM, &error) && prepare_preloading(&run, &error) &&
+                launch_line_parse(&run.line, argv + optind, ANY_PROGRAM, &error) &&
+                check_launcher_order(&run.line, "partitur run", &error) && prepare_preloading(&run, &error) &&
                 choose_directory(&run, &error) && measure(&run, &error);
     if (!succeeded || !report(&run, &error))
         print_diagnostic("%s", error.message);

@@ -91,6 +91,8 @@ static bool choose_directory(struct scan *scan, struct error *error)
     if ((needs_program || *scan->words) && !launch_line_parse(&scan->line, scan->words, ONLY_INSTRUMENTED, error) &&
         needs_program)
         return false;
+    if (!scan->only_analyzes && !check_launcher_order(&scan->line, "scan", error))
+        return false;
     scan->directory = *given ? without_last_slashes(given)
                              : experiment_name(&scan->line, scan->settings.tracing || scan->only_analyzes);
     return true;

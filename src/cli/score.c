@@ -6,12 +6,13 @@
 #include "base/files.h"
 #include "base/memory.h"
 #include "cli/commands.h"
+#include "cli/cube/common.h"
 #include "cli/options.h"
 #include "format/cube/reader.h"
 #include "report/recovery.h"
 
 static const char usage[] =
-    "Usage: scorep-score [OPTIONS] profile.cubex\n"
+    "Usage: scorep-score [OPTIONS] profile.cubex | EXPERIMENT_DIRECTORY\n"
     "\n"
     "Estimates the size of a trace from a profile.\n"
     "\n"
@@ -139,6 +140,17 @@ bool score_request_run(const struct score_request *request, FILE *stream, struct
     return scored;
 }
 
+static bool score_given_path(struct score_request request, struct error *error)
+{
+    if (!recover_if_needed(request.profile_path, error))
+        return false;
+    char *found = find_profile(request.profile_path);
+    request.profile_path = found ?: request.profile_path;
+    bool is_scored = score_request_run(&request, stdout, error);
+    free(found);
+    return is_scored;
+}
+
 int score_command(int argc, char **argv)
 {
     struct score_request request;
@@ -149,7 +161,7 @@ int score_command(int argc, char **argv)
         return EXIT_SUCCESS;
     }
     if (parsed && (request.profile_path || failure(&error, "no profile is given; it comes after the options")) &&
-        recover_if_needed(request.profile_path, &error) && score_request_run(&request, stdout, &error))
+        score_given_path(request, &error))
         return EXIT_SUCCESS;
     print_diagnostic("%s", error.message);
     return EXIT_FAILURE;

@@ -20,9 +20,9 @@ static const char usage[] =
     "\n"
     "Shows a running job's hottest call paths, MPI share and imbalance, from its checkpoints.\n"
     "\n"
-    "  -f, --fresh         ask the job for new checkpoints first; done anyway if it has none yet\n"
-    "  -w, --watch SECONDS ask and show again at this interval, until the job ends\n"
-    "  -n, --paths COUNT   how many call paths to show (default: 10)\n";
+    "  -f, --fresh          ask the job for new checkpoints first; done anyway if it has none yet\n"
+    "  -w, --watch SECONDS  ask and show again at this interval, until the job ends\n"
+    "  -n, --paths COUNT    how many call paths to show (default: 10)\n";
 
 struct top {
     const char *directory;

@@ -73,6 +73,10 @@ int wrapper_command(int argc, char **argv)
     if ((argc == 3 || argc == 4) && MATCHES(argv[1], "--create"))
         return create_link(argv[2], argv[3]);
     bool wants_help = argc == 2 && MATCHES(argv[1], "--help", "-h");
+    if (argc > 1 && !MATCHES(argv[1], "--help", "-h", "--create")) {
+        print_diagnostic("unknown option %s; see --help", argv[1]);
+        return EXIT_FAILURE;
+    }
     fputs(usage, wants_help ? stdout : stderr);
     return wants_help ? EXIT_SUCCESS : EXIT_FAILURE;
 }

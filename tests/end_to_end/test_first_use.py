@@ -76,3 +76,32 @@ def test_the_report_of_an_intact_trace_does_without_a_damaged_file(name):
     result = run(["partitur", "report", experiment])
     assert "Rank 1 is late from main > solve" in result.stdout and f"does without {name}" in result.stderr
     assert (experiment / name).read_text() == "damaged"
+
+
+@pytest.mark.parametrize("prefix, command", [("scorep", "scan"), ("", "partitur run")])
+def test_the_launcher_in_the_wrong_place_is_named(prefix, command):
+    run(f"{prefix} mpicc.mpich {write('poll.c', POLLING)} -o app")
+    result = run(f"mpirun.mpich -np 2 {command} ./app", status=1)
+    assert f"{command} goes before the launcher" in result.stderr and not list(Path().glob("scorep*"))
+
+
+@pytest.mark.parametrize("flag, is_told", [("-g", False), ("-g0", True)])
+def test_missing_debug_information_is_named(flag, is_told):
+    run(["gcc", flag, write("nap.c", "#include <unistd.h>\nint main(void) { return usleep(50000); }"), "-o", "app"])
+    assert ("Build it with -g" in " ".join(run("partitur run ./app").stderr.split())) == is_told
+
+
+def test_a_forgotten_run_is_suggested():
+    assert "partitur run mpirun" in run("partitur mpirun -np 2 ./app", status=1).stderr
+
+
+def test_score_takes_an_experiment_directory():
+    run(["scorep", "gcc", write("empty.c", "int main(void) { return 0; }"), "-o", "app"])
+    run("scan -e experiment ./app")
+    assert run("scorep-score -r experiment").stdout == run("scorep-score -r experiment/profile.cubex").stdout
+
+
+def test_the_options_of_skin_are_those_of_scorep():
+    plain, changed, meant = (run(f"{words} --dry-run mpicc -c app.c").stdout
+                             for words in ("skin", "skin -comp=none -mode=serial", "scorep --nocompiler --mpp=none"))
+    assert plain != changed == meant

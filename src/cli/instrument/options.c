@@ -35,7 +35,7 @@ static bool read_switch(const char *option, struct instrumentation *wanted)
     return true;
 }
 
-bool read_instrumentation_option(const char *option, struct instrumentation *wanted)
+static bool read_score_p_option(const char *option, struct instrumentation *wanted)
 {
     if (MATCHES(option, "--keep-inlining")) {
         wanted->keeps_inlining = true;
@@ -49,6 +49,35 @@ bool read_instrumentation_option(const char *option, struct instrumentation *wan
         return read_switch(option, wanted) || matches_any(option, options_without_effect);
     }
     return true;
+}
+
+/* Scalasca's skin has other words for some options. */
+static bool read_skin_option(const char *option, struct instrumentation *wanted)
+{
+    static const struct {
+        const char *word, *options[4];
+    } meanings[] = {{"-comp=all", {"--compiler"}},
+                    {"-comp=none", {"--nocompiler"}},
+                    {"-pomp", {"--pomp"}},
+                    {"-pdt", {"--pdt"}},
+                    {"-mode=auto", {NULL}},
+                    {"-mode=none", {"--nocompiler", "--nompi", "--noopenmp"}},
+                    {"-mode=serial", {"--nompi", "--noopenmp"}},
+                    {"-mode=mpi", {"--mpi"}},
+                    {"-mode=omp", {"--openmp"}},
+                    {"-mode=ompi", {"--openmp", "--mpi"}}};
+    for (size_t i = 0; i < COUNT_OF(meanings); i++)
+        if (MATCHES(option, meanings[i].word)) {
+            for (const char *const *meant = meanings[i].options; *meant; meant++)
+                read_score_p_option(*meant, wanted);
+            return true;
+        }
+    return false;
+}
+
+bool read_instrumentation_option(const char *option, struct instrumentation *wanted)
+{
+    return read_score_p_option(option, wanted) || read_skin_option(option, wanted);
 }
 
 void warn_of_unsupported_option(const struct instrumentation *wanted)

@@ -18,9 +18,10 @@ bool read_instrumentation_option(const char *option, struct instrumentation *wan
 
 void warn_of_unsupported_option(const struct instrumentation *wanted);
 
-#define INSTRUMENTATION_OPTIONS_HELP                                                               \
-    "  --user            turn on the macros of SCOREP_User.h\n"                                    \
-    "  --keep-inlining   leave inlining alone: less overhead, but small functions vanish\n"        \
-    "  --nocompiler      do not instrument functions\n"                                            \
-    "  --mpp=mpi|none    measure MPI, or do not (default: if the compiler links an MPI library)\n" \
-    "  --thread=KIND     omp, pthread (leaves OpenMP unmeasured) or none (default: what is used)\n"
+#define INSTRUMENTATION_OPTIONS_HELP                                                                \
+    "  --user            turn on the macros of SCOREP_User.h\n"                                     \
+    "  --keep-inlining   leave inlining alone: less overhead, but small functions vanish\n"         \
+    "  --nocompiler      do not instrument functions\n"                                             \
+    "  --mpp=mpi|none    measure MPI, or do not (default: if the compiler links an MPI library)\n"  \
+    "  --thread=KIND     omp, pthread (leaves OpenMP unmeasured) or none (default: what is used)\n" \
+    "  --opencl          measure OpenCL even without -lOpenCL; --noopencl never does\n"

@@ -7,6 +7,7 @@
 #include "base/files.h"
 #include "base/patterns.h"
 #include "base/shell_words.h"
+#include "cli/launched_job.h"
 #include "format/filter.h"
 #include "model/launch.h"
 
@@ -96,4 +97,11 @@ void export_command(const struct launch_line *line)
         free(*word);
     arrfree(words);
     free(text);
+}
+
+bool check_launcher_order(const struct launch_line *line, const char *command, struct error *error)
+{
+    return line->launcher != NO_LAUNCHER || !*line->parts->target.mpi_library || !is_one_of_several_ranks() ||
+           failure(error, "%s goes before the launcher, as in: %s mpirun -np 4 %s", command, command,
+                   line->parts->target_word);
 }

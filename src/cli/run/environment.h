@@ -12,3 +12,6 @@ bool export_settings(const struct settings *settings, const char *directory, str
 
 /* For the report. Where the line sets variables that are not Partitur's or OpenMP's, their values are left out. */
 void export_command(const struct launch_line *line);
+
+/* Fails for an MPI program if the launcher has started `command` itself, once for each rank. */
+bool check_launcher_order(const struct launch_line *line, const char *command, struct error *error);

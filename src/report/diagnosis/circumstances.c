@@ -113,6 +113,14 @@ static void add_dropped(const struct survey *survey, json_t *notes)
     free(names);
 }
 
+static bool has_source_lines(const struct profile *profile)
+{
+    for_each (region, profile->definitions.regions)
+        if (region->paradigm == PARADIGM_SAMPLING && region->begin_line > 0)
+            return true;
+    return profile->path_lines != NULL;
+}
+
 static void add_method(const struct survey *survey, json_t *notes)
 {
     double period = number_of_attribute(survey, SAMPLING_ATTRIBUTE);
@@ -121,6 +129,8 @@ static void add_method(const struct survey *survey, json_t *notes)
                  "The times of functions, and so the shares of causes, are estimates from samples %.3g ms apart. MPI, "
                  "OpenMP and I/O calls and their waiting are measured exactly.",
                  1000 * period);
+    if (period > 0 && !has_source_lines(survey->profile))
+        ADD_NOTE(notes, "The program has no debug information. Build it with -g to see lines and inlined functions.");
     if (profile_find_attribute(survey->profile, COVERS_ATTRIBUTE))
         ADD_NOTE(notes,
                  "The trace met its size limit, so this is the start of the run. profile.cubex has all of it, and "

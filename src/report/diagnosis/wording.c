@@ -76,6 +76,11 @@ static void print_what(const struct wording *wording)
     fputc('.', stream);
 }
 
+static bool is_library_function(const struct region *region)
+{
+    return region->paradigm == PARADIGM_SAMPLING && region->begin_line <= 0;
+}
+
 static void print_contributors(const struct wording *wording)
 {
     const struct finding *finding = wording->finding;
@@ -93,10 +98,12 @@ static void print_contributors(const struct wording *wording)
         else
             fprintf(wording->stream, "%.0f%% in ", 100 * part.seconds / finding->cause.seconds);
         size_t depth = json_array_size(json_object_get(site, "call_path"));
+        /* Of a library's function, such as sin, a user wants to know the caller too. */
+        size_t shown = depth > shared + 1 && is_library_function(region_at(wording->survey, part.path)) ? 2 : 1;
         if (is_itself)
             fputs("its own code", wording->stream);
         else
-            print_place(wording->stream, site, depth > shared ? depth - 1 : 0);
+            print_place(wording->stream, site, depth > shared ? depth - shown : 0);
     }
 }
 
