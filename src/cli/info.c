@@ -9,16 +9,20 @@
 #include "cli/installation.h"
 #include "model/setting_table.h"
 #include "model/settings.h"
+#include "report/metric_table.h"
 
 static const char usage[] = "Usage: scorep-info TOPIC [OPTION]\n"
+                            "\n"
+                            "Describes the settings, the metrics and this installation.\n"
                             "\n"
                             "  config-vars             the environment variables that steer a measurement\n"
                             "  config-vars --full      the same, with the values that each accepts\n"
                             "  config-vars --values    their current values, as in scorep.cfg\n"
                             "  config-vars --markdown  the manual's tables of them\n"
                             "  config-summary          what this installation supports\n"
-                            "  open-issues             known limits\n"
-                            "  license\n"
+                            "  metrics                 the names of the metrics, as -m takes them\n"
+                            "  open-issues             the main limits\n"
+                            "  license                 the terms of use\n"
                             "  libwrap-summary, ldaudit  empty, since there are no library wrappers or auditors\n";
 
 static const char *const type_names[] = {
@@ -91,6 +95,12 @@ static bool print_variables(char **options, struct error *error)
     return true;
 }
 
+static void print_metrics(void)
+{
+    for (const struct metric_row *row = metric_table; row->unique_name; row++)
+        printf("%*s- `%s` (%s): %s\n", 2 * row->depth, "", row->unique_name, row->display_name, row->description);
+}
+
 static void print_support(const char *feature, const char *adapter_pattern)
 {
     char *directory = installed_path("lib");
@@ -148,6 +158,8 @@ static bool print_topic(const char *topic, char **options, struct error *error)
         return print_document("LICENSE", "", error);
     if (MATCHES(topic, "config-summary"))
         print_summary();
+    else if (MATCHES(topic, "metrics"))
+        print_metrics();
     else if (MATCHES(topic, "--help", "-h"))
         fputs(usage, stdout);
     else if (!MATCHES(topic, "libwrap-summary", "ldaudit"))

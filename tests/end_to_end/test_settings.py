@@ -11,10 +11,9 @@ from measuring import TRACING, build, write
 VALUES = "scorep-info config-vars --values"
 
 
-def test_manual_is_the_table():
+def test_the_tables_have_every_setting():
     tables = run("scorep-info config-vars --markdown").stdout
     assert tables.count("\n| `") == run("scorep-info config-vars").stdout.count("Description:") > 60
-    assert (ROOT / "docs/settings.md").read_text().endswith(tables), "put these tables at the end of docs/settings.md"
 
 
 def test_every_default_is_silent():

@@ -101,7 +101,9 @@ void export_command(const struct launch_line *line)
 
 bool check_launcher_order(const struct launch_line *line, const char *command, struct error *error)
 {
-    return line->launcher != NO_LAUNCHER || !*line->parts->target.mpi_library || !is_one_of_several_ranks() ||
+    const struct target *target = &line->parts->target;
+    return line->launcher != NO_LAUNCHER || !(target->uses_open_mpi || target->uses_mpich) ||
+           !is_one_of_several_ranks() ||
            failure(error, "%s goes before the launcher, as in: %s mpirun -np 4 %s", command, command,
                    line->parts->target_word);
 }
