@@ -147,3 +147,8 @@ def test_only_square_opens_the_page_and_only_on_a_display(command, display, open
 ])
 def test_bad_input_is_named(words, message):
     assert message in run(f"square {words}", status=1).stderr
+
+
+def test_a_wrong_tmpdir_is_named():
+    command = ["square", "-o", "page.html", experiment("waits-mpi-4", "expected/scout.cubex")]
+    assert "temporary folder in /nowhere" in run(command, status=1, TMPDIR="/nowhere").stderr

@@ -10,7 +10,6 @@
 #include "base/files.h"
 #include "base/patterns.h"
 #include "base/text_list.h"
-#include "cli/run/archive.h"
 #include "format/otf2/trace.h"
 #include "report/hierarchy.h"
 
@@ -24,8 +23,7 @@ static const char *result_folder(const struct sources *sources)
 
 static bool make_scratch(struct sources *sources, struct error *error)
 {
-    sources->scratch = format_text("%s/partitur-XXXXXX", getenv("TMPDIR") ?: P_tmpdir);
-    return mkdtemp(sources->scratch) || failure(error, "cannot make %s: %m", sources->scratch);
+    return (sources->scratch = make_temporary_folder(error)) != NULL;
 }
 
 static void note_written(struct sources *sources, const char *path)
@@ -48,9 +46,7 @@ static char *result_path(const char *folder, const char *input_path)
 static bool is_up_to_date(const char *result, const char *input)
 {
     struct stat in, out;
-    return stat(input, &in) == 0 && stat(result, &out) == 0 &&
-           (out.st_mtim.tv_sec != in.st_mtim.tv_sec ? out.st_mtim.tv_sec > in.st_mtim.tv_sec
-                                                    : out.st_mtim.tv_nsec >= in.st_mtim.tv_nsec);
+    return stat(input, &in) == 0 && stat(result, &out) == 0 && is_not_before(out.st_mtim, in.st_mtim);
 }
 
 /* NULL when the result must be made again. */
@@ -106,7 +102,7 @@ static bool post_process(struct sources *sources, const char *folder, const char
 static bool post_process_if_usable(struct sources *sources, const char *name, struct report *report,
                                    struct error *error)
 {
-    if (!archive_has(sources->directory, name) || post_process(sources, sources->directory, name, report, error))
+    if (!folder_has(sources->directory, name) || post_process(sources, sources->directory, name, report, error))
         return true;
     if (sources->checks != SANITY_NONE)
         return false;
@@ -177,7 +173,7 @@ static bool open_trace(struct sources *sources, const char *trace_path, struct r
     bool is_complete = has_result && is_complete_analysis(report->cube) && has_current_analysis(sources, trace_path);
     if (is_complete && !sources->keeps_analysis)
         return true;
-    if (!is_complete && archive_has(sources->directory, "scout.cubex") && !sources->scratch &&
+    if (!is_complete && folder_has(sources->directory, "scout.cubex") && !sources->scratch &&
         !make_scratch(sources, error))
         return false;
     if (!analyse(sources, trace_path, !is_complete, report, error)) {
@@ -212,19 +208,19 @@ static bool holds_trace(const char *directory)
 static bool open_directory(struct sources *sources, const char *trace_path, struct report *report, struct error *error)
 {
     const char *directory = sources->directory;
-    if (archive_has(directory, "scalasca_run.cfg"))
+    if (folder_has(directory, "scalasca_run.cfg"))
         return failure(error, "%s is a multi-run experiment, which is not supported. Name the directory of one run.",
                        directory);
     if (trace_path)
         return post_process_if_usable(sources, "profile.cubex", report, error) &&
                open_trace(sources, trace_path, report, error);
-    if (archive_has(directory, "scout.cubex"))
+    if (folder_has(directory, "scout.cubex"))
         return post_process_if_usable(sources, "profile.cubex", report, error) &&
                post_process(sources, directory, "scout.cubex", report, error);
-    const char *name = archive_has(directory, "profile.cubex") ? "profile.cubex"
-                       : archive_has(directory, "trace.cubex") ? "trace.cubex"
-                                                               : "summary.cubex";
-    return archive_has(directory, name)
+    const char *name = folder_has(directory, "profile.cubex") ? "profile.cubex"
+                       : folder_has(directory, "trace.cubex") ? "trace.cubex"
+                                                              : "summary.cubex";
+    return folder_has(directory, name)
                ? post_process(sources, directory, name, report, error)
                : failure(error, "%s holds no profile.cubex, scout.cubex or traces.otf2", directory);
 }

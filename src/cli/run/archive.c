@@ -8,16 +8,9 @@
 #include "base/containers.h"
 #include "base/files.h"
 #include "base/patterns.h"
+#include "base/text_list.h"
 #include "cli/installation.h"
 #include "cli/run/job.h"
-
-bool archive_has(const char *directory, const char *name)
-{
-    char *path = format_text("%s/%s", directory, name);
-    bool exists = access(path, F_OK) == 0;
-    free(path);
-    return exists;
-}
 
 bool is_within(const char *path, const char *directory)
 {
@@ -34,7 +27,7 @@ bool archive_remove(const char *directory, struct error *error)
 {
     if (rmdir(directory) == 0)
         return true;
-    if (!is_within(".", directory) && (archive_has(directory, "scorep.cfg") || archive_has(directory, "scorep.log")))
+    if (!is_within(".", directory) && (folder_has(directory, "scorep.cfg") || folder_has(directory, "scorep.log")))
         return remove_tree(directory, error);
     return failure(error, "%s is not an experiment, so SCAN_OVERWRITE does not delete it. Choose another name with -e.",
                    directory);
@@ -85,7 +78,7 @@ bool archive_analyze(const char *directory, const struct launch_line *line, bool
     bool is_ours = MATCHES(chosen, "", "scout", "scout.*", "ser", "omp", "mpi", "hyb", "none");
     bool is_launched = is_ours && uses_launcher(directory, line, chosen);
     char *analyzer = is_ours ? installed_path("bin/scout") : copy_text(chosen);
-    char *options = copy_text(given_options ? given_options : ""), *rest = options;
+    char *options = copy_text(given_options ?: "");
     /* A launcher may start its processes in another directory. */
     char *absolute = is_launched ? realpath(directory, NULL) : NULL;
     char *trace = format_text("%s/traces.otf2", absolute ? absolute : directory),
@@ -95,9 +88,7 @@ bool archive_analyze(const char *directory, const struct launch_line *line, bool
     arrput(command, analyzer);
     if (is_ours && !is_launched)
         arrput(command, "--single-process");
-    for (char *word; (word = strsep(&rest, " \t\n"));)
-        if (*word)
-            arrput(command, word);
+    append_parts(&command, options, BLANKS);
     arrput(command, trace);
     arrput(command, NULL);
 

@@ -1,9 +1,7 @@
-/* What scan and square do with an experiment directory. */
+/* What scan does with an experiment directory. */
 #pragma once
 
 #include "cli/run/launch_line.h"
-
-bool archive_has(const char *directory, const char *name);
 
 /* False when either does not exist. */
 bool is_within(const char *path, const char *directory);

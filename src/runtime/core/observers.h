@@ -2,7 +2,6 @@
  * events off the fast path. */
 #pragma once
 
-#include "runtime/core/libraries.h"
 #include "runtime/core/recorder.h"
 
 enum observed_stage {

@@ -8,6 +8,7 @@
 
 #include "base/files.h"
 #include "base/patterns.h"
+#include "runtime/core/libraries.h"
 #include "runtime/core/modules.h"
 #include "runtime/core/process.h"
 #include "runtime/core/snapshot.h"
