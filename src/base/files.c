@@ -168,6 +168,17 @@ bool folder_has(const char *folder, const char *name)
     return exists;
 }
 
+bool is_within(const char *path, const char *directory)
+{
+    char *inner = realpath(path, NULL), *outer = realpath(directory, NULL);
+    size_t length = outer ? strlen(outer) : 0;
+    bool result =
+        inner && outer && strncmp(inner, outer, length) == 0 && (length == 1 || inner[length] == '/' || !inner[length]);
+    free(inner);
+    free(outer);
+    return result;
+}
+
 char *numbered_path(const char *path, unsigned first)
 {
     for (unsigned number = first;; number++) {

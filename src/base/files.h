@@ -47,6 +47,8 @@ char *make_temporary_folder(struct error *error);
 /* True of a broken link too. */
 bool path_exists(const char *path);
 bool folder_has(const char *folder, const char *name);
+/* After following links. A directory is within itself. False when either does not exist. */
+bool is_within(const char *path, const char *directory);
 /* `path`, a dot and the lowest number from `first` on that gives the name of nothing; to be freed. */
 char *numbered_path(const char *path, unsigned first);
 

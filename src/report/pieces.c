@@ -1,6 +1,7 @@
 #include "report/pieces.h"
 
 #include "base/containers.h"
+#include "base/text_list.h"
 #include "format/piece/folder.h"
 #include "format/piece/reader.h"
 #include "model/accelerators.h"
@@ -87,9 +88,8 @@ bool merge_piece_files(const char *directory, struct merged_pieces *merged, stru
             print_diagnostic("%s", error->message);
             merged->damaged_count++;
         }
-        free(*path);
     }
-    arrfree(paths);
+    free_texts(paths);
 
     struct definitions *definitions = &merged->experiment.profile.definitions;
     for_each (rank, merged->ranks) {

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from harness import run
-from measuring import build, measure, visits, write
+from measuring import build, measure, name_filter, visits, write
 
 MAIN = "int part(int);\nint main(int count, char **words) { return part(count) - 2; }\n"
 PART = "int part(int x) { return x + 1; }\n"
@@ -141,3 +141,10 @@ def test_intel_syntax(flags):
     run(f"scorep gcc -masm=intel {flags} -c main.c part.c")
     run(f"scorep gcc -masm=intel {flags} main.o part.o -o app")
     assert visits(measure()) == BOTH
+
+
+@pytest.mark.parametrize("options", [[], ["--instrument-filter=names.filter"]])
+def test_a_parent_that_ignores_its_children(options):
+    name_filter("EXCLUDE other")
+    run(["env", "--ignore-signal=CHLD", "scorep", *options, "gcc", write("main.c", "int main(void) {}"), "-o", "app"])
+    assert visits(measure()) == {"main": 1}

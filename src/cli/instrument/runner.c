@@ -9,8 +9,9 @@
 
 #include "base/error.h"
 #include "base/shell_words.h"
+#include "cli/children.h"
 
-enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_BY_SIGNAL = 128 };
+enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
 
 static volatile sig_atomic_t child, received_signal;
 
@@ -54,6 +55,7 @@ int run_and_wait(const struct runner *runner, char **words)
     if (runner->is_dry_run)
         return EXIT_SUCCESS;
 
+    expect_children();
     pid_t started;
     if ((errno = posix_spawnp(&started, *words, NULL, NULL, words, environ)))
         return report_failed_start(*words);
@@ -61,5 +63,5 @@ int run_and_wait(const struct runner *runner, char **words)
     int status = W_EXITCODE(EXIT_FAILURE, 0);
     waitpid(started, &status, 0);
     child = 0;
-    return WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_BY_SIGNAL + WTERMSIG(status);
+    return exit_status(status);
 }

@@ -1,9 +1,6 @@
 #include "cli/instrument/toolchain.h"
 
-#include <fcntl.h>
-#include <spawn.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #define HAVE_DECL_BASENAME 1 /* libiberty.h would declare it differently */
@@ -13,38 +10,16 @@
 #include "base/files.h"
 #include "base/patterns.h"
 #include "base/text.h"
+#include "cli/children.h"
 #include "cli/instrument/nvcc.h"
 
 static const char *const gcc_names[] = {
     "gcc*", "g++*", "gfortran*", "*-linux-*-gcc*", "*-linux-*-g++*", "*-linux-*-gfortran*", "cc", "c++", NULL};
 static const char *const clang_names[] = {"clang*", "*-linux-*-clang*", NULL};
 
-/* What the program prints for one argument, to be freed; NULL if it fails. */
 static char *ask(const char *program, const char *argument)
 {
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        return NULL;
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-    pid_t child;
-    int status =
-        posix_spawnp(&child, program, &actions, NULL, (char *[]){(char *)program, (char *)argument, NULL}, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    close(ends[1]);
-
-    char *answer = NULL;
-    size_t capacity;
-    FILE *output = fdopen(ends[0], "r");
-    bool has_answer = getdelim(&answer, &capacity, '\0', output) > 0;
-    fclose(output);
-    if (status == 0 && waitpid(child, &status, 0) == child && status == 0 && has_answer)
-        return answer;
-    free(answer);
-    return NULL;
+    return output_of((char *[]){(char *)program, (char *)argument, NULL});
 }
 
 static enum compiler_family find_compiler_family(const char *compiler)

@@ -12,17 +12,6 @@
 #include "cli/installation.h"
 #include "cli/run/job.h"
 
-bool is_within(const char *path, const char *directory)
-{
-    char *inner = realpath(path, NULL), *outer = realpath(directory, NULL);
-    size_t length = outer ? strlen(outer) : 0;
-    bool result =
-        inner && outer && strncmp(inner, outer, length) == 0 && (length == 1 || inner[length] == '/' || !inner[length]);
-    free(inner);
-    free(outer);
-    return result;
-}
-
 bool archive_remove(const char *directory, struct error *error)
 {
     if (rmdir(directory) == 0)

@@ -3,9 +3,6 @@
 
 #include "cli/run/launch_line.h"
 
-/* False when either does not exist. */
-bool is_within(const char *path, const char *directory);
-
 /* Refuses a directory that does not look like an experiment, or that holds the working directory. */
 bool archive_remove(const char *directory, struct error *error);
 

@@ -7,6 +7,7 @@
 #include "base/files.h"
 #include "base/patterns.h"
 #include "base/shell_words.h"
+#include "base/text_list.h"
 #include "cli/launched_job.h"
 #include "format/filter.h"
 #include "model/launch.h"
@@ -93,9 +94,7 @@ void export_command(const struct launch_line *line)
         memcpy(text + LONGEST_COMMAND - sizeof "...", "...", sizeof "...");
     text[size - 1] = '\0';
     setenv(COMMAND_VARIABLE, text, true);
-    for_each (word, words)
-        free(*word);
-    arrfree(words);
+    free_texts(words);
     free(text);
 }
 

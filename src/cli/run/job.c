@@ -15,6 +15,7 @@
 #include "base/files.h"
 #include "base/memory.h"
 #include "base/shell_words.h"
+#include "cli/children.h"
 
 enum { OUTPUT, ERRORS, SIGNALS, CHANNEL_COUNT };
 
@@ -61,18 +62,13 @@ static int spawn(pid_t *process, char *const *command, int output, int errors, c
         posix_spawnattr_setsigmask(&attributes, signal_mask);
         posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
     }
-    signal(SIGCHLD, SIG_DFL); /* Were it ignored, the exit status would be lost. */
+    expect_children();
     int result = posix_spawnp(process, command[0], &actions, &attributes, command, environ);
     if (result == ENOEXEC)
         result = spawn_in_shell(process, command, &actions, &attributes);
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
     return result;
-}
-
-static int exit_status(int wait_status)
-{
-    return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
 }
 
 int job_run_on_standard_error(char *const *command)
@@ -82,27 +78,6 @@ int job_run_on_standard_error(char *const *command)
     bool has_run =
         spawn(&process, command, STDERR_FILENO, STDERR_FILENO, NULL) == 0 && waitpid(process, &status, 0) > 0;
     return has_run ? exit_status(status) : -1;
-}
-
-char *job_output(char *const *command)
-{
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        return NULL;
-    pid_t process;
-    bool started = spawn(&process, command, ends[1], ends[1], NULL) == 0;
-    close(ends[1]);
-    FILE *stream = fdopen(ends[0], "r");
-    char *text = NULL;
-    size_t capacity = 0;
-    if (getdelim(&text, &capacity, '\0', stream) < 0) {
-        free(text);
-        text = started ? copy_text("") : NULL;
-    }
-    fclose(stream);
-    if (started)
-        waitpid(process, NULL, 0);
-    return text;
 }
 
 /* Neither a full disk nor a reader that has left may end the job. Returns the number of bytes. */

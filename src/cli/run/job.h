@@ -10,9 +10,6 @@
  * False when the command could not be started. */
 bool job_run(char *const *command, const char *log_path, int *status, struct error *error);
 
-/* What the command prints, errors included; to be freed. NULL when it could not be started. */
-char *job_output(char *const *command);
-
 /* Runs it with its output on our standard error, and returns its status as above; -1 when it could not be started. */
 int job_run_on_standard_error(char *const *command);
 

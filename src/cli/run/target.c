@@ -8,7 +8,7 @@
 #include "base/files.h"
 #include "base/memory.h"
 #include "base/patterns.h"
-#include "cli/run/job.h"
+#include "cli/children.h"
 #include "model/launch.h"
 
 /* Takes over `path`. */
@@ -75,7 +75,7 @@ static bool has_interpreter(Elf *elf)
 /* Only the dynamic linker knows what a program's libraries bring along. */
 static void ask_dynamic_linker(const char *path, struct target *target)
 {
-    char *libraries = job_output((char *[]){"ldd", (char *)path, NULL});
+    char *libraries = output_of((char *[]){"ldd", (char *)path, NULL});
     for (char *rest = libraries, *word; (word = strsep(&rest, " \t\n"));)
         note_library(target, word);
     free(libraries);

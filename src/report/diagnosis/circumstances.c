@@ -101,11 +101,9 @@ static void add_dropped(const struct survey *survey, json_t *notes)
     size_t listed = 0;
     for_each (region, regions)
         if (region->is_dropped && listed++ < LISTED_DROPPED) {
-            char *name = short_region_name(region),
-                 *longer = format_text("%s%s %s", names, listed > 1 ? "," : ":", name);
-            free(names);
+            char *name = short_region_name(region);
+            extend_text(&names, "%s %s", listed > 1 ? "," : ":", name);
             free(name);
-            names = longer;
         }
     ADD_NOTE(notes, "To keep to the overhead budget, %.0f %s%s%s. " DROPPED_FILTER_FILE " lists %s.", count,
              count == 1 ? "function counts as its caller" : "functions count as their callers", names,

@@ -39,16 +39,6 @@ static char *stamped(const char *prefix, const char *name, time_t when)
     return format_text("%s%s-%s_%" PRIu64, prefix, name, date, clock_now());
 }
 
-static bool holds_working_directory(void)
-{
-    char *here = getcwd(NULL, 0), *real = realpath(path, NULL);
-    size_t length = real ? strlen(real) : 0;
-    bool holds = here && real && strncmp(here, real, length) == 0 && (here[length] == '\0' || here[length] == '/');
-    free(here);
-    free(real);
-    return holds;
-}
-
 /* Such a directory is used as it is, since it may be all that the user can write to on its file system. */
 static bool is_linked_and_empty(void)
 {
@@ -73,11 +63,9 @@ static bool follow_link(struct error *error)
     if (!target)
         return failure(error, "the target of the link %s: %s", link, strerror(errno));
     path = target;
-    char *settings_file = format_text("%s/" SETTINGS_FILE, path);
     bool is_usable =
-        is_linked_and_empty() || access(settings_file, F_OK) == 0 ||
+        is_linked_and_empty() || folder_has(path, SETTINGS_FILE) ||
         failure(error, "%s leads to %s, which is neither an empty directory nor an experiment", link, path);
-    free(settings_file);
     free(link);
     return is_usable;
 }
@@ -97,7 +85,7 @@ static bool check_place(const struct settings *settings, struct error *error)
     const char *name = base_name(path);
     if (!*name || strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
         return failure(error, "SCOREP_EXPERIMENT_DIRECTORY='%s' must end in a name", settings->experiment_directory);
-    return !exists || !holds_working_directory() ||
+    return !exists || !is_within(".", path) ||
            failure(error, "%s holds the working directory, and would be renamed", path);
 }
 
