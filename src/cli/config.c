@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/installation.h"
 #include "cli/instrument/additions.h"
+#include "cli/instrument/nvcc.h"
 
 static const char usage[] =
     "Usage: scorep-config [OPTIONS] QUERY...\n"
@@ -20,7 +21,8 @@ static const char usage[] =
     "  --prefix, --version, --revision, --cc, --cxx, --fc, --mpicc, --mpicxx, --mpifc, --help\n"
     "\n"
     "Options:\n"
-    "  --for=COMPILER    the compiler that gets the flags, such as clang or mpicc.mpich (default: gcc)\n" //
+    "  --for=COMPILER    the compiler that gets the flags, such as clang or mpicc.mpich (default: gcc)\n"
+    "  --nvcc            spell the flags so that nvcc passes them on to that compiler\n" //
     INSTRUMENTATION_OPTIONS_HELP;
 
 /* The empty answers are about parts that Score-P needs besides its libraries. */
@@ -47,6 +49,7 @@ static const struct {
 struct request {
     struct instrumentation wanted;
     char *compiler;
+    bool is_for_nvcc;
 };
 
 static bool add_compiler_flags(char ***words, const struct request *request, struct error *error)
@@ -123,6 +126,8 @@ static bool print_answer(const char *query, const struct request *request)
     bool is_answered = add_answer(&words, query, request, &error);
     if (!is_answered)
         print_diagnostic("%s", error.message);
+    if (request->is_for_nvcc && MATCHES(query, "--*flags", "--cppflags=*", "--libs", "--event-libs"))
+        rephrase_for_nvcc(&words, 0);
     for (size_t i = 0; is_answered && i < arrlenu(words); i++)
         printf("%s%c", words[i], i + 1 < arrlenu(words) ? ' ' : '\n');
     arrfree(words);
@@ -141,9 +146,11 @@ int config_command(int argc, char **argv)
     for (int i = 1; i < argc; i++) {
         if (MATCHES(argv[i], "--for=?*"))
             request.compiler = strchr(argv[i], '=') + 1;
+        else if (MATCHES(argv[i], "--nvcc"))
+            request.is_for_nvcc = true;
         else if (MATCHES(argv[i], "--target"))
             i++;
-        else if (!read_instrumentation_option(argv[i], &request.wanted))
+        else if (!MATCHES(argv[i], "--target=*") && !read_instrumentation_option(argv[i], &request.wanted))
             arrput(queries, argv[i]);
     }
     warn_of_unsupported_option(&request.wanted);

@@ -104,11 +104,22 @@ static bool check_plain_program(const struct launch_part *part, struct error *er
                    part->target_word, part->target.mpi_library);
 }
 
+/* Where python is itself a script, as under pyenv, the interpreter is known by the script that it is given. */
+static const char *script_behind_shim(const struct launch_line *line)
+{
+    const struct launch_part *part = line->parts;
+    const char *next = line->words[part->target_index + 1];
+    bool is_shim = part->target.is_script && MATCHES(base_name(part->target_word), "python*", "pypy*");
+    return is_shim && next && MATCHES(next, "*.py") ? next : NULL;
+}
+
 /* The gate finds MPI programs by itself, and needs to be told only of others. */
 static void export_target(const struct launch_line *line)
 {
     const struct launch_part *part = line->parts;
-    char *path = find_program(part->target_word, line->directory), *real_path = path ? realpath(path, NULL) : NULL;
+    const char *script = script_behind_shim(line);
+    char *path = script ? copy_text(script) : find_program(part->target_word, line->directory);
+    char *real_path = path ? realpath(path, NULL) : NULL;
     unsetenv(TARGET_VARIABLE);
     if (real_path && (!part->target.is_script || MATCHES(path, "*.py")) &&
         !is_wrapper_program(base_name(part->target_word))) {

@@ -1,5 +1,6 @@
 """What a user meets who tries everyday programs, and makes everyday mistakes."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from diagnosing import diagnose, simulate
 from harness import run
 from measuring import write
+from plain_runs import run_as_it_is
 
 TWO_BARRIERS = {"late.c": """#include <mpi.h>
 #include <unistd.h>
@@ -105,3 +107,17 @@ def test_the_options_of_skin_are_those_of_scorep():
     plain, changed, meant = (run(f"{words} --dry-run mpicc -c app.c").stdout
                              for words in ("skin", "skin -comp=none -mode=serial", "scorep --nocompiler --mpp=none"))
     assert plain != changed == meant
+
+
+def test_a_python_that_is_a_shell_script_is_measured():
+    Path(write("python3", '#!/bin/sh\nexec /usr/bin/python3 "$@"\n')).chmod(0o755)
+    write("app.py", "import os\nos.fsync(os.open('app.py', os.O_RDONLY))\n")
+    assert run_as_it_is("-s ./python3 app.py")[1].values("visits")["fsync"] == 1
+
+
+@pytest.mark.skipif(not shutil.which("nvcc"), reason="nvcc is absent")
+def test_the_flags_for_nvcc_instrument_the_host():
+    write("host.cu", "int answer(void) { return 0; }\nint main(void) { return answer(); }\n")
+    run(["nvcc", "host.cu", "-o", "app", *run("scorep-config --nvcc --cxxflags --ldflags --libs").stdout.split()])
+    run("./app", SCOREP_EXPERIMENT_DIRECTORY="experiment")
+    assert "answer()" in run("scorep-score -r experiment").stdout
