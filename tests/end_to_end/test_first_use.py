@@ -121,3 +121,9 @@ def test_the_flags_for_nvcc_instrument_the_host():
     run(["nvcc", "host.cu", "-o", "app", *run("scorep-config --nvcc --cxxflags --ldflags --libs").stdout.split()])
     run("./app", SCOREP_EXPERIMENT_DIRECTORY="experiment")
     assert "answer()" in run("scorep-score -r experiment").stdout
+
+
+@pytest.mark.parametrize("words, advice", [("app", "write ./app"), ("OMP_NUM_THREADS=2 ./app", "Put env before")])
+def test_a_line_that_only_looks_right_gets_advice(words, advice):
+    shutil.copy("/bin/true", "app")
+    assert advice in run(f"partitur run {words}", status=1).stderr

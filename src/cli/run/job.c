@@ -14,6 +14,7 @@
 #include "base/containers.h"
 #include "base/files.h"
 #include "base/memory.h"
+#include "base/patterns.h"
 #include "base/shell_words.h"
 #include "cli/children.h"
 
@@ -150,6 +151,16 @@ static int start(struct job *job, char *const *command, const sigset_t *caught, 
     return result;
 }
 
+static bool explain_failure(const char *word, int problem, struct error *error)
+{
+    bool is_not_on_path = problem == ENOENT && !strchr(word, '/');
+    if (problem == ENOENT && MATCHES(word, "[A-Za-z_]*=*"))
+        return failure(error, "cannot run %s: no shell reads this line. Put env before the variable.", word);
+    if (is_not_on_path && path_exists(word))
+        return failure(error, "cannot run %s: it is not on PATH. For the one in this folder, write ./%s", word, word);
+    return failure(error, "cannot run %s: %s", word, strerror(problem));
+}
+
 bool job_run(char *const *command, const char *log_path, int *status, struct error *error)
 {
     struct job job = {.log = log_path ? fopen(log_path, "we") : NULL};
@@ -180,5 +191,5 @@ bool job_run(char *const *command, const char *log_path, int *status, struct err
         close(job.channels[channel].fd);
     if (job.log)
         fclose(job.log);
-    return !problem || failure(error, "cannot run %s: %s", command[0], strerror(problem));
+    return !problem || explain_failure(command[0], problem, error);
 }
