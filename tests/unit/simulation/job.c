@@ -139,12 +139,13 @@ static void send_bytes(uint32_t to, const void *bytes, size_t size)
 
 static void *receive_bytes(uint32_t from, size_t *size)
 {
-    if (!*find_message(running, from)) {
+    struct message **link;
+    while (!*(link = find_message(running, from))) {
         running->awaited = from;
         charge_work();
         swapcontext(&running->context, &scheduler);
     }
-    struct message **link = find_message(running, from), message = **link;
+    struct message message = **link;
     __libc_free(*link);
     *link = message.next;
     struct costs *costs = &running->costs;

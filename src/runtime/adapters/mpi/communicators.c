@@ -1,6 +1,7 @@
 #include "runtime/adapters/mpi/communicators.h"
 
 #include "base/containers.h"
+#include "runtime/adapters/mpi/world_ranks.h"
 #include "runtime/core/shelter.h"
 
 /* Keeps the serials of assembled communicators, and those of unknown origin, apart from counts of creations. */
@@ -30,12 +31,7 @@ static uint32_t define_group(MPI_Group group)
 {
     int size = 0;
     PMPI_Group_size(group, &size);
-    int *ranks = allocate(2 * (size_t)size, sizeof *ranks), *world_ranks = ranks + size;
-    for (int rank = 0; rank < size; rank++)
-        ranks[rank] = world_ranks[rank] = rank;
-    /* Open MPI takes quadratic time for this. */
-    if (group != world_group)
-        PMPI_Group_translate_ranks(group, size, ranks, world_group, world_ranks);
+    int *world_ranks = find_world_ranks(group, size, world_group);
     struct group defined = {PARADIGM_MPI};
     for (int rank = 0; rank < size && world_ranks[rank] != MPI_UNDEFINED; rank++)
         arrput(defined.members, (uint64_t)world_ranks[rank]);
@@ -43,7 +39,7 @@ static uint32_t define_group(MPI_Group group)
     uint32_t id = arrlen(defined.members) == size ? intern_group(&process.definitions, defined) : NO_ID;
     unlock_process();
     arrfree(defined.members);
-    free(ranks);
+    free(world_ranks);
     return id;
 }
 
