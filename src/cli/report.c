@@ -15,6 +15,7 @@
 #include "cli/report/sources.h"
 #include "cli/score.h"
 #include "report/diagnosis/diagnosis.h"
+#include "report/json_values.h"
 #include "report/page/page.h"
 #include "report/recovery.h"
 
@@ -206,12 +207,7 @@ static bool run(struct square *square, struct error *error)
     if (!recover_if_needed(report->title, error) || !sources_open(&square->sources, report->title, report, error) ||
         !report_link(report, error) || !diagnose(report, error))
         return false;
-    if (square->prints_json) {
-        json_dumpf(report->diagnosis, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
-        putchar('\n');
-    } else {
-        print_diagnosis(report->diagnosis, stdout);
-    }
+    (square->prints_json ? print_json : print_diagnosis)(report->diagnosis, stdout);
     fflush(stdout);
     if (square->scores && !write_score(square, error))
         return false;

@@ -6,6 +6,7 @@
 #include "cli/destination.h"
 #include "cli/report/sources.h"
 #include "model/run_notes.h"
+#include "report/json_values.h"
 #include "report/recovery.h"
 
 static bool take_shared_option(struct study_request *request, int option, const char *value, struct error *error)
@@ -86,11 +87,6 @@ bool read_runs(struct study *study, bool with_all_metrics, struct error *error)
 
 void print_result(const struct study_request *request, const json_t *result, void (*print)(const json_t *, FILE *))
 {
-    if (request->prints_json) {
-        json_dumpf(result, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(12));
-        putchar('\n');
-    } else {
-        print(result, stdout);
-    }
+    (request->prints_json ? print_json : print)(result, stdout);
     fflush(stdout);
 }

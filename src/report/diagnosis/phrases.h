@@ -1,6 +1,8 @@
 /* Small pieces of English for the parts of a diagnosis. Sites are those of sites.h. */
 #pragma once
 
+#include "report/json_values.h"
+
 #include <jansson.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -13,13 +15,3 @@ void print_place(FILE *stream, const json_t *site, size_t first);
 
 /* "ranks 0-3, 7", "thread 1 of rank 2". Returns whether that is a plural. */
 bool print_locations(FILE *stream, const json_t *site, bool with_ranks, bool with_threads);
-
-static inline double number_in(const json_t *object, const char *key)
-{
-    return json_number_value(json_object_get(object, key));
-}
-
-static inline const char *text_in(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key)) ?: "";
-}

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "analysis/sorting.h"
-#include "base/printable.h"
 #include "report/diagnosis/source_lines.h"
 #include "report/region_names.h"
 
@@ -13,28 +12,6 @@ enum { LISTED_REGIONS = 64 };
 
 /* A rank stands out with this many times the mean. */
 static const double outlier = 1.4;
-
-json_t *json_number_or_null(double value)
-{
-    return isfinite(value) ? json_real(value) : json_null();
-}
-
-json_t *json_text(const char *text)
-{
-    if (!text)
-        return json_null();
-    char *printable = printable_copy(text);
-    json_t *result = json_string(printable);
-    free(printable);
-    return result;
-}
-
-json_t *json_take_text(char *text)
-{
-    json_t *result = json_text(text);
-    free(text);
-    return result;
-}
 
 static json_t *describe_call_path(const struct survey *survey, uint32_t path)
 {

@@ -2,14 +2,7 @@
 #pragma once
 
 #include "report/diagnosis/finding.h"
+#include "report/json_values.h"
 
 /* `by_location` is NULL for the site's own values. */
 json_t *describe_site(struct survey *survey, struct site site, const double *by_location);
-
-json_t *json_number_or_null(double value);
-
-/* Takes any bytes, and NULL. */
-json_t *json_text(const char *text);
-
-/* The same, and frees the text. */
-json_t *json_take_text(char *text);

@@ -6,7 +6,7 @@
 
 #include "base/containers.h"
 #include "base/patterns.h"
-#include "report/diagnosis/sites.h"
+#include "report/json_values.h"
 #include "report/page/web_files.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "blocks hold numbers as they are in memory");

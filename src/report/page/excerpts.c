@@ -5,8 +5,8 @@
 
 #include "base/containers.h"
 #include "base/patterns.h"
-#include "base/printable.h"
 #include "base/text.h"
+#include "report/json_values.h"
 #include "report/page/sites.h"
 
 enum { LINES_BEFORE = 5, LINES_AFTER = 12, LONGEST_LINE = 200, TAB_WIDTH = 8, LARGEST_FILE = 32 << 20 };
@@ -41,10 +41,7 @@ static json_t *shown_line(const char *line)
             expanded[length++] = *line == '\t' ? ' ' : *line;
         while (*line == '\t' && length % TAB_WIDTH);
     snprintf(expanded + length, sizeof expanded - length, "%s", *line && *line != '\r' ? "…" : "");
-    char *printable = printable_copy(expanded);
-    json_t *result = json_string(printable);
-    free(printable);
-    return result;
+    return json_text(expanded);
 }
 
 /* NULL if the file is not at hand, or lacks that line. */

@@ -1,23 +1,12 @@
 /* What the numbers in the timeline's other blocks stand for. web/timeline/trace.js reads it. */
-#include "base/printable.h"
+#include "report/json_values.h"
 #include "report/page/timeline/chart.h"
 #include "report/region_names.h"
 
-static json_t *printable_json(const char *text)
-{
-    char *printable = printable_copy(text ?: "");
-    json_t *result = json_string(printable);
-    free(printable);
-    return result;
-}
-
 static json_t *describe_region(const struct region *region)
 {
-    char *name = short_region_name(region);
-    json_t *result = json_pack("{s:o, s:o, s:i}", "name", printable_json(name), "file", printable_json(region->file),
-                               "line", region->begin_line);
-    free(name);
-    return result;
+    return json_pack("{s:o, s:o, s:i}", "name", json_take_text(short_region_name(region)), "file",
+                     json_text(region->file ?: ""), "line", region->begin_line);
 }
 
 /* Returns the regions that the paths refer to. */
@@ -54,7 +43,7 @@ static size_t number_of_name(struct names *names, const char *name)
 {
     if (shgeti(names->numbers, name) < 0) {
         shput(names->numbers, name, json_array_size(names->all));
-        json_array_append_new(names->all, printable_json(name));
+        json_array_append_new(names->all, json_text(name));
     }
     return shget(names->numbers, name);
 }
