@@ -281,7 +281,7 @@ const void *binary_section(struct binary *binary, const char *name, size_t *size
     for (Elf_Scn *section = NULL; (section = elf_nextscn(binary->elf, section));) {
         const char *found = gelf_getshdr(section, &header) ? elf_strptr(binary->elf, names, header.sh_name) : NULL;
         Elf_Data *data = found && strcmp(found, name) == 0 ? elf_getdata(section, NULL) : NULL;
-        if (data) {
+        if (data && data->d_buf) {
             *size = data->d_size;
             return data->d_buf;
         }

@@ -4,25 +4,27 @@
 #include <dwarf.h>
 #include <string.h>
 
+#include "base/byte_stream.h"
+
 enum { RBP = 6, RSP = 7, RETURN_ADDRESS = 16, REMEMBERED_RULES = 8 };
 
 /* A common information entry, as far as it matters. */
 struct common_entry {
-    uint64_t code_factor;
-    int64_t data_factor;
+    uint64_t code_factor, data_factor;
     uint8_t pointer_encoding;
     bool has_augmentation, is_signal;
-    const uint8_t *instructions, *end;
+    struct byte_reader instructions;
 };
 
+/* Offsets and factors may be negative, and wrap around. */
 struct row {
-    int64_t base_offset, rbp_offset;
+    uint64_t base_offset, rbp_offset;
     uint8_t base, rbp;
     bool is_stub, is_outermost;
 };
 
 struct machine {
-    const uint8_t *at;
+    struct byte_reader in;
     uintptr_t location, wanted;
     struct common_entry common;
     struct row row, first_row, remembered[REMEMBERED_RULES];
@@ -62,47 +64,43 @@ bool is_in_module(uintptr_t address)
     return find_module(address, &(const uint8_t *){NULL});
 }
 
-static uint64_t take_fixed(const uint8_t **at, size_t size)
+static uint64_t take_fixed(struct byte_reader *in, size_t size)
 {
     uint64_t value = 0;
-    memcpy(&value, *at, size);
-    *at += size;
+    const void *bytes = take_bytes(in, size);
+    if (bytes)
+        memcpy(&value, bytes, size);
     return value;
 }
 
-static uint64_t take_leb128(const uint8_t **at, bool is_signed)
+static uint64_t take_signed(struct byte_reader *in)
 {
-    uint64_t value = 0;
-    unsigned shift = 0;
-    for (bool goes_on = true; goes_on && shift < 64; shift += 7) {
-        value |= (uint64_t)(**at & 0x7f) << shift;
-        goes_on = *(*at)++ & 0x80;
-    }
-    return is_signed && shift < 64 && (*at)[-1] & 0x40 ? value | UINT64_MAX << shift : value;
+    const uint8_t *first = in->next;
+    uint64_t value = take_number(in);
+    size_t bits = 7 * (size_t)(in->next - first);
+    return !in->failed && bits < 64 && in->next[-1] & 0x40 ? value | UINT64_MAX << bits : value;
 }
 
-static uint64_t take_unsigned(const uint8_t **at)
+/* Bytes that follow their number. */
+static struct byte_reader take_block(struct byte_reader *in)
 {
-    return take_leb128(at, false);
-}
-
-static int64_t take_signed(const uint8_t **at)
-{
-    return (int64_t)take_leb128(at, true);
+    uint64_t size = take_number(in);
+    const void *bytes = take_bytes(in, size);
+    return bytes ? read_bytes(bytes, size) : *in;
 }
 
 /* Without what it may be relative to. */
-static uint64_t take_encoded(const uint8_t **at, uint8_t encoding)
+static uint64_t take_encoded(struct byte_reader *in, uint8_t encoding)
 {
     switch (encoding & 0x07) {
     case DW_EH_PE_uleb128:
-        return take_leb128(at, encoding & DW_EH_PE_signed);
+        return encoding & DW_EH_PE_signed ? take_signed(in) : take_number(in);
     case DW_EH_PE_udata2:
-        return take_fixed(at, sizeof(uint16_t));
+        return take_fixed(in, sizeof(uint16_t));
     case DW_EH_PE_udata4:
-        return take_fixed(at, sizeof(uint32_t));
+        return take_fixed(in, sizeof(uint32_t));
     default:
-        return take_fixed(at, sizeof(uint64_t));
+        return take_fixed(in, sizeof(uint64_t));
     }
 }
 
@@ -111,12 +109,12 @@ static const uint8_t *search_index(const uint8_t *index, uintptr_t address, uint
 {
     if (!index || index[0] != 1 || index[2] == DW_EH_PE_omit || index[3] != (DW_EH_PE_datarel | DW_EH_PE_sdata4))
         return NULL;
-    const uint8_t *at = index + 4;
-    take_encoded(&at, index[1]);
-    size_t low = 0, high = take_encoded(&at, index[2]);
+    struct byte_reader header = read_bytes(index + 4, 2 * sizeof(uint64_t));
+    take_encoded(&header, index[1]);
+    size_t low = 0, high = take_encoded(&header, index[2]);
     const struct {
         int32_t code, description;
-    } *table = (const void *)at;
+    } *table = (const void *)header.next;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
         if ((uintptr_t)(index + table[middle].code) <= address)
@@ -130,38 +128,43 @@ static const uint8_t *search_index(const uint8_t *index, uintptr_t address, uint
     return index + table[low - 1].description;
 }
 
-static struct common_entry read_common_entry(const uint8_t *at)
+/* What follows an entry's length. Nothing, for the 64-bit form. */
+static struct byte_reader entry_at(const uint8_t *entry)
+{
+    uint32_t length;
+    memcpy(&length, entry, sizeof length);
+    return read_bytes(entry + sizeof length, length == UINT32_MAX ? 0 : length);
+}
+
+static struct common_entry read_common_entry(struct byte_reader in)
 {
     struct common_entry entry = {0};
-    uint64_t length = take_fixed(&at, sizeof(uint32_t));
-    entry.end = at + length;
-    at += sizeof(uint32_t) + 1; /* the id and the version */
-    const char *letters = (const char *)at;
-    at += strlen(letters) + 1;
-    entry.code_factor = take_unsigned(&at);
-    entry.data_factor = take_signed(&at);
-    take_unsigned(&at); /* the column of the return address */
+    take_bytes(&in, sizeof(uint32_t) + 1); /* the id and the version */
+    const char *letters = take_text(&in);
+    entry.code_factor = take_number(&in);
+    entry.data_factor = take_signed(&in);
+    take_number(&in); /* the column of the return address */
     entry.has_augmentation = *letters == 'z';
-    length = entry.has_augmentation ? take_unsigned(&at) : 0;
-    entry.instructions = at + length;
+    struct byte_reader augmentation = entry.has_augmentation ? take_block(&in) : in;
     for (; entry.has_augmentation && *letters; letters++) {
-        uint8_t encoding = strchr("RLP", *letters) ? *at++ : 0;
+        uint8_t encoding = strchr("RLP", *letters) ? (uint8_t)take_fixed(&augmentation, 1) : 0;
         if (*letters == 'R')
             entry.pointer_encoding = encoding;
         if (*letters == 'P')
-            take_encoded(&at, encoding);
+            take_encoded(&augmentation, encoding);
         entry.is_signal |= *letters == 'S';
     }
+    entry.instructions = in;
     return entry;
 }
 
-static void set_base(struct row *row, uint64_t number, int64_t offset)
+static void set_base(struct row *row, uint64_t number, uint64_t offset)
 {
     row->base = number == RSP ? BASE_FROM_RSP : number == RBP ? BASE_FROM_RBP : BASE_UNKNOWN;
     row->base_offset = offset;
 }
 
-static void set_register(struct row *row, uint64_t number, enum rbp_place place, int64_t offset)
+static void set_register(struct row *row, uint64_t number, enum rbp_place place, uint64_t offset)
 {
     if (number == RBP) {
         row->rbp = place;
@@ -173,41 +176,41 @@ static void set_register(struct row *row, uint64_t number, enum rbp_place place,
 static void take_base_expression(struct machine *machine)
 {
     enum { STUB_SIZE = 16, STUB_EXPRESSION_LENGTH = 11, PUSH_END_OPERAND = 6 };
-    uint64_t length = take_unsigned(&machine->at);
-    const uint8_t *expression = machine->at, *operand = expression + 1;
-    machine->at += length;
+    struct byte_reader rest = take_block(&machine->in);
+    const uint8_t *expression = rest.next;
+    uint64_t operation = take_fixed(&rest, 1);
     struct row *row = &machine->row;
-    row->base_offset = take_signed(&operand);
+    row->base_offset = take_signed(&rest);
     row->is_stub =
-        length == STUB_EXPRESSION_LENGTH && *expression == DW_OP_breg0 + RSP && expression[length - 1] == DW_OP_plus;
+        operation == DW_OP_breg0 + RSP && rest.end - expression == STUB_EXPRESSION_LENGTH && rest.end[-1] == DW_OP_plus;
     if (row->is_stub && machine->wanted % STUB_SIZE >= (unsigned)(expression[PUSH_END_OPERAND] - DW_OP_lit0))
         row->base_offset += sizeof(uintptr_t);
-    bool is_stored = *expression == DW_OP_breg0 + RBP && operand + 1 == machine->at && *operand == DW_OP_deref;
+    bool is_stored = operation == DW_OP_breg0 + RBP && rest.end - rest.next == 1 && *rest.next == DW_OP_deref;
     row->base = row->is_stub ? BASE_FROM_RSP : is_stored ? BASE_STORED_AT_RBP : BASE_UNKNOWN;
 }
 
 static void take_register_expression(struct machine *machine, bool gives_address)
 {
-    uint64_t number = take_unsigned(&machine->at), length = take_unsigned(&machine->at);
-    const uint8_t *expression = machine->at, *operand = expression + 1;
-    machine->at += length;
-    int64_t offset = take_signed(&operand);
-    bool is_at_rbp = gives_address && *expression == DW_OP_breg0 + RBP && operand == machine->at;
+    uint64_t number = take_number(&machine->in);
+    struct byte_reader rest = take_block(&machine->in);
+    uint64_t operation = take_fixed(&rest, 1), offset = take_signed(&rest);
+    bool is_at_rbp = gives_address && operation == DW_OP_breg0 + RBP && !rest.failed && rest.next == rest.end;
     set_register(&machine->row, number, is_at_rbp ? RBP_AT_RBP : RBP_LOST, offset);
 }
 
 /* Those that begin with the number of a register. False if the operation is none of them. */
 static bool run_on_register(struct machine *machine, uint8_t operation)
 {
-    const uint8_t **at = &machine->at;
+    struct byte_reader *in = &machine->in;
     struct row *row = &machine->row;
-    uint64_t number = operation >= DW_CFA_offset ? operation & 0x3fU : take_unsigned(at);
+    uint64_t number = operation >= DW_CFA_offset ? operation & 0x3fU : take_number(in);
     switch (operation >= DW_CFA_offset ? operation & 0xc0 : operation) {
     case DW_CFA_offset:
     case DW_CFA_offset_extended:
     case DW_CFA_offset_extended_sf:
         set_register(row, number, RBP_AT_BASE,
-                     (int64_t)take_leb128(at, operation == DW_CFA_offset_extended_sf) * machine->common.data_factor);
+                     (operation == DW_CFA_offset_extended_sf ? take_signed(in) : take_number(in)) *
+                         machine->common.data_factor);
         return true;
     case DW_CFA_restore:
     case DW_CFA_restore_extended:
@@ -221,13 +224,12 @@ static bool run_on_register(struct machine *machine, uint8_t operation)
     case DW_CFA_register:
     case DW_CFA_val_offset:
     case DW_CFA_val_offset_sf:
-        set_register(row, number, RBP_LOST, take_signed(at));
+        set_register(row, number, RBP_LOST, take_signed(in));
         return number != RETURN_ADDRESS;
     case DW_CFA_def_cfa:
     case DW_CFA_def_cfa_sf:
         set_base(row, number,
-                 operation == DW_CFA_def_cfa ? (int64_t)take_unsigned(at)
-                                             : take_signed(at) * machine->common.data_factor);
+                 operation == DW_CFA_def_cfa ? take_number(in) : take_signed(in) * machine->common.data_factor);
         return true;
     case DW_CFA_def_cfa_register:
         set_base(row, number, row->base_offset);
@@ -240,7 +242,8 @@ static bool run_on_register(struct machine *machine, uint8_t operation)
 /* False for what we cannot follow. */
 static bool run_operation(struct machine *machine)
 {
-    const uint8_t **at = &machine->at, operation = *(*at)++;
+    struct byte_reader *in = &machine->in;
+    uint8_t operation = (uint8_t)take_fixed(in, 1);
     switch (operation >= DW_CFA_advance_loc ? operation & 0xc0 : operation) {
     case DW_CFA_nop:
         return true;
@@ -250,7 +253,7 @@ static bool run_operation(struct machine *machine)
     case DW_CFA_advance_loc1:
     case DW_CFA_advance_loc2:
     case DW_CFA_advance_loc4:
-        machine->location += take_fixed(at, 1U << (operation - DW_CFA_advance_loc1)) * machine->common.code_factor;
+        machine->location += take_fixed(in, 1U << (operation - DW_CFA_advance_loc1)) * machine->common.code_factor;
         return true;
     case DW_CFA_remember_state:
         machine->remembered[machine->depth++ % REMEMBERED_RULES] = machine->row;
@@ -259,10 +262,10 @@ static bool run_operation(struct machine *machine)
         machine->row = machine->remembered[--machine->depth % REMEMBERED_RULES];
         return machine->depth < REMEMBERED_RULES;
     case DW_CFA_def_cfa_offset:
-        machine->row.base_offset = (int64_t)take_unsigned(at);
+        machine->row.base_offset = take_number(in);
         return true;
     case DW_CFA_def_cfa_offset_sf:
-        machine->row.base_offset = take_signed(at) * machine->common.data_factor;
+        machine->row.base_offset = take_signed(in) * machine->common.data_factor;
         return true;
     case DW_CFA_def_cfa_expression:
         take_base_expression(machine);
@@ -272,45 +275,54 @@ static bool run_operation(struct machine *machine)
         take_register_expression(machine, operation == DW_CFA_expression);
         return true;
     case DW_CFA_GNU_args_size:
-        take_unsigned(at);
+        take_number(in);
         return true;
     default:
         return run_on_register(machine, operation);
     }
 }
 
-static bool run(struct machine *machine, const uint8_t *begin, const uint8_t *end)
+static bool run(struct machine *machine, struct byte_reader instructions)
 {
-    for (machine->at = begin; machine->at < end && machine->location <= machine->wanted;)
+    for (machine->in = instructions; machine->in.next < machine->in.end && machine->location <= machine->wanted;)
         if (!run_operation(machine))
             return false;
-    return true;
+    return !machine->in.failed;
+}
+
+struct unwind_rule find_rule_in_index(const uint8_t *index, uintptr_t address)
+{
+    uintptr_t function;
+    const uint8_t *description = search_index(index, address, &function);
+    if (!description)
+        return (struct unwind_rule){0};
+    struct byte_reader in = entry_at(description);
+    const uint8_t *common_entry = in.next;
+    common_entry -= take_fixed(&in, sizeof(uint32_t));
+    if (in.failed)
+        return (struct unwind_rule){0};
+    struct machine machine = {
+        .location = function, .wanted = address, .common = read_common_entry(entry_at(common_entry))};
+    take_encoded(&in, machine.common.pointer_encoding);
+    if (address - function >= take_encoded(&in, machine.common.pointer_encoding))
+        return (struct unwind_rule){0};
+    if (machine.common.is_signal)
+        return (struct unwind_rule){.base = BASE_OF_SIGNAL, .function = function};
+    if (machine.common.has_augmentation)
+        take_block(&in);
+
+    bool is_followed = run(&machine, machine.common.instructions);
+    machine.first_row = machine.row;
+    is_followed = is_followed && run(&machine, in);
+    const struct row *row = &machine.row;
+    uint8_t base = row->is_outermost ? BASE_OF_THREAD : is_followed ? row->base : BASE_UNKNOWN;
+    return (struct unwind_rule){
+        (int32_t)row->base_offset, (int32_t)row->rbp_offset, base, row->rbp, row->is_stub, function};
 }
 
 struct unwind_rule find_rule(uintptr_t address)
 {
     const uint8_t *index;
-    uintptr_t function;
     find_module(address, &index);
-    const uint8_t *at = search_index(index, address, &function);
-    uint64_t length = at ? take_fixed(&at, sizeof(uint32_t)) : 0;
-    if (length == 0 || length == UINT32_MAX)
-        return (struct unwind_rule){0};
-    const uint8_t *end = at + length, *common_entry = at;
-    common_entry -= take_fixed(&at, sizeof(uint32_t));
-    struct machine machine = {.location = function, .wanted = address, .common = read_common_entry(common_entry)};
-    take_encoded(&at, machine.common.pointer_encoding);
-    if (address - function >= take_encoded(&at, machine.common.pointer_encoding))
-        return (struct unwind_rule){0};
-    if (machine.common.is_signal)
-        return (struct unwind_rule){.base = BASE_OF_SIGNAL, .function = function};
-    length = machine.common.has_augmentation ? take_unsigned(&at) : 0;
-
-    bool is_followed = run(&machine, machine.common.instructions, machine.common.end);
-    machine.first_row = machine.row;
-    is_followed = is_followed && run(&machine, at + length, end);
-    const struct row *row = &machine.row;
-    uint8_t base = row->is_outermost ? BASE_OF_THREAD : is_followed ? row->base : BASE_UNKNOWN;
-    return (struct unwind_rule){
-        (int32_t)row->base_offset, (int32_t)row->rbp_offset, base, row->rbp, row->is_stub, function};
+    return find_rule_in_index(index, address);
 }

@@ -32,3 +32,7 @@ bool can_find_rules(void);
 bool is_in_module(uintptr_t address);
 
 struct unwind_rule find_rule(uintptr_t address);
+
+/* With a module's .eh_frame_hdr, or NULL. That and the lengths of the entries are the linker's work, and are trusted.
+ * The entries' contents may be anything that an assembler was given. */
+struct unwind_rule find_rule_in_index(const uint8_t *index, uintptr_t address);
