@@ -94,5 +94,6 @@ int instrument_command(int argc, char **argv)
     int status = run_build(&build, argv + first, &error);
     if (*error.message)
         print_diagnostic("%s", error.message);
+    build_command_free(&build.command);
     return status;
 }

@@ -41,7 +41,7 @@ static const char *const debug_options[] = {
 static const char *const harmful_linker_options[] = {"-[sSx]", "-*-strip-*", "--discard-all", "--icf=*", NULL};
 
 /* Returns the -Wl option without its harmful parts, or NULL if nothing is left. */
-static char *without_harmful_parts(char *option)
+static char *without_harmful_parts(char *option, struct string_pool *texts)
 {
     char *parts = copy_text(option), *rest = parts, *kept = copy_text(strsep(&rest, ","));
     for (const char *part; (part = strsep(&rest, ","));) {
@@ -52,15 +52,13 @@ static char *without_harmful_parts(char *option)
         }
     }
     free(parts);
-    if (strcmp(kept, option) != 0 && strchr(kept, ','))
-        return kept;
-    bool is_unchanged = strcmp(kept, option) == 0;
+    char *result = strcmp(kept, option) == 0 ? option : strchr(kept, ',') ? (char *)string_pool_add(texts, kept) : NULL;
     free(kept);
-    return is_unchanged ? option : NULL;
+    return result;
 }
 
 /* Returns whether anything was harmful. */
-static bool copy_harmless(char **words, int count, bool allows_pipe, char ***copy)
+static bool copy_harmless(char **words, int count, bool allows_pipe, struct string_pool *texts, char ***copy)
 {
     bool changed = false;
     for (int i = 0; i < count; i++) {
@@ -76,7 +74,7 @@ static bool copy_harmless(char **words, int count, bool allows_pipe, char ***cop
         } else if (strcmp(word, "-s") == 0 || (!allows_pipe && strcmp(word, "-pipe") == 0)) {
             word = NULL;
         } else if (strncmp(word, "-Wl,", 4) == 0) {
-            word = without_harmful_parts(word);
+            word = without_harmful_parts(word, texts);
         }
         changed |= word != words[i];
         if (word)
@@ -159,15 +157,26 @@ struct build_command read_build_command(int count, char **words)
     int expanded_count = count;
     char **expanded = words;
     expandargv(&expanded_count, &expanded);
+    command.words_of_files = expanded == words ? NULL : expanded;
     /* For Intel syntax the assembler gets a file from us, and would then not read the pipe. */
     bool allows_pipe = true;
     for (int i = 1; i < expanded_count; i++)
         allows_pipe &= strcmp(expanded[i], "-masm=intel") != 0;
-    bool is_harmful = copy_harmless(expanded + 1, expanded_count - 1, allows_pipe, &command.expanded);
+    bool is_harmful = copy_harmless(expanded + 1, expanded_count - 1, allows_pipe, &command.texts, &command.expanded);
     if (is_harmful)
-        copy_harmless(expanded + 1, expanded_count - 1, allows_pipe, &command.arguments);
+        copy_harmless(expanded + 1, expanded_count - 1, allows_pipe, &command.texts, &command.arguments);
     else
-        copy_harmless(words + 1, count - 1, allows_pipe, &command.arguments);
+        copy_harmless(words + 1, count - 1, allows_pipe, &command.texts, &command.arguments);
     classify(&command);
     return command;
+}
+
+void build_command_free(struct build_command *command)
+{
+    arrfree(command->prefix);
+    arrfree(command->arguments);
+    arrfree(command->expanded);
+    arrfree(command->inputs);
+    freeargv(command->words_of_files);
+    string_pool_free(&command->texts);
 }

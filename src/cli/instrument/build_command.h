@@ -1,7 +1,7 @@
 /* What a compile or link command asks for. */
 #pragma once
 
-#include "base/compiler.h"
+#include "base/string_pool.h"
 
 struct input {
     size_t index;         /* in `expanded` */
@@ -21,10 +21,15 @@ struct build_command {
     bool is_static, has_debug_info;
     bool is_nvcc;
     bool is_probe; /* a trial by CMake, autoconf or Meson */
+
+    /* The words that were not given. */
+    char **words_of_files;
+    struct string_pool texts;
 };
 
 /* The command keeps pointers into `words`. */
 struct build_command read_build_command(int count, char **words);
+void build_command_free(struct build_command *command);
 
 /* Whether the next word belongs to this option. */
 bool takes_value(const char *option);
