@@ -35,12 +35,12 @@ def run_as_user(script, home):
 
 def install_move_and_run(home):
     run_as_user("""
-        make -C source install PREFIX=~/first
-        make -C source install PREFIX=/opt/partitur DESTDIR="$HOME/staged"
+        make -C 'the source' install PREFIX=~/first
+        make -C 'the source' install PREFIX=/opt/partitur DESTDIR="$HOME/staged"
         diff -r first staged/opt/partitur
-        make -C source uninstall DESTDIR="$HOME/staged"
+        make -C 'the source' uninstall DESTDIR="$HOME/staged"
         test -z "$(find staged ! -type d)"
-        rm -rf source
+        rm -rf 'the source'
         mv first 'moved here'
         test -s 'moved here/share/man/man1/scan.1'
         test -s 'moved here/share/doc/partitur/html/index.html'
@@ -49,13 +49,13 @@ def install_move_and_run(home):
 
 def test_tarball(home):
     shutil.copy(newest("partitur-*.tar.gz"), home / "source.tar.gz")
-    run_as_user("tar -xf source.tar.gz; mv partitur-* source; test ! -e source/.git", home)
+    run_as_user("tar -xf source.tar.gz; mv partitur-* 'the source'; test ! -e 'the source/.git'", home)
     install_move_and_run(home)
 
 
 def test_clone(home):
-    subprocess.run(["git", "clone", "--quiet", ROOT.as_uri(), home / "source"], check=True)
-    subprocess.run(["chown", "-R", USER, home / "source"], check=True)
+    subprocess.run(["git", "clone", "--quiet", ROOT.as_uri(), home / "the source"], check=True)
+    subprocess.run(["chown", "-R", USER, home / "the source"], check=True)
     install_move_and_run(home)
 
 
