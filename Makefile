@@ -53,9 +53,9 @@ bench:
 gpu-check: all
 	@$(PYTHON) tests/gpu/check.py
 
-# make install [PREFIX=~/.local] [DESTDIR=/staging]
+# make install [PREFIX=~/.local] [DESTDIR=/staging]. Only some shells expand that tilde.
 install: all
-	cmake --install build --prefix "$(PREFIX)"
+	cmake --install build --prefix "$(patsubst ~/%,$(HOME)/%,$(PREFIX))"
 
 # Removes the files of the last `make install`.
 uninstall:
