@@ -16,6 +16,8 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 # Installed files find their siblings from their own place, and other libraries where the build found them.
 list(PREPEND CMAKE_INSTALL_RPATH $ORIGIN)
+# CMake would pad the build tree's search path with empty entries, each of which means the working directory.
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 option(CMAKE_INSTALL_RPATH_USE_LINK_PATH "Let the installation find libraries outside the system's folders" ON)
 
 option(PARTITUR_WERROR "Treat compiler warnings as errors" OFF)
