@@ -10,14 +10,14 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from timing import BUILD, OUR_SCOREP, PROGRAMS, ROOT, TRACE, WORKLOADS, Command, Figures, medians, print_table, run
+from timing import (BUILD, OUR_SCOREP, PROGRAMS, ROOT, SCALASCA, TRACE, WORKLOADS, Command, Figures, medians,
+                    print_table, run)
 
 sys.path.append(str(ROOT / "tests" / "end_to_end"))
 import trace_writer  # noqa: E402
 
 SCOUT = BUILD / "bin" / "scout"
-PEER_SCOUT = Path(os.environ["SCALASCA_PREFIX"]).resolve() / "bin" / "scout.mpi" if "SCALASCA_PREFIX" in os.environ \
-    else None
+PEER_SCOUT = SCALASCA / "scout.mpi" if SCALASCA else None
 EXPERIMENT = Path("experiment")
 MAX_OPEN_FILES = 1024
 MAX_PRINTED_RANKS = 512  # otf2-print opens all files at once

@@ -1,14 +1,10 @@
 """The cube_* commands on a profile of 10,000 locations, beside Cube's own from CUBE_PREFIX, and the exports."""
 
-import os
 import random
 import runpy
-import subprocess
-import time
-from collections.abc import Callable
-from pathlib import Path
 
-from timing import BUILD, ROOT, Figures, medians, print_table, run
+from races import print_races, race_command
+from timing import BUILD, CUBE, ROOT, run
 
 RANKS, THREADS, PATH_COUNT = 2500, 4, 200
 COMMANDS = ["cube_stat -m time,visits a.cubex", "cube_stat -% a.cubex", "cube_stat -t 10 a.cubex",
@@ -30,31 +26,9 @@ def write_profile(name: str) -> None:
     run([BUILD / "bin/cube_merge", "-C", "-o", name, "plain.cubex"])  # adds the node and the fields that Cube needs
 
 
-def timed(prefix: Path, command: str) -> Callable[[], Figures]:
-    def measure() -> Figures:
-        tool, *arguments = command.split()
-        start = time.perf_counter()
-        subprocess.run([prefix / "bin" / tool, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
-                       check=True)
-        return {"seconds": time.perf_counter() - start}
-    return measure
-
-
-def compare(command: str, prefixes: dict[str, Path]) -> list[str]:
-    results = medians({name: timed(prefix, command) for name, prefix in prefixes.items()}, repetitions=3)
-    ours = results["Partitur"]["seconds"]
-    if "Cube" not in results:
-        return [command, f"{ours:.3f} s", "-", "-"]
-    theirs = results["Cube"]["seconds"]
-    return [command, f"{ours:.3f} s", f"{theirs:.3f} s", f"{ours / theirs:.2f}"]
-
-
 def main() -> None:
     write_profile("a.cubex")
     write_profile("b.cubex")
-    ours = {"Partitur": BUILD}
-    both = {**ours, "Cube": Path(os.environ["CUBE_PREFIX"])} if os.environ.get("CUBE_PREFIX") else ours
-    print_table(f"Cube's tools: {RANKS * THREADS} locations, {PATH_COUNT} call paths, 2 metrics",
-                ["", "Partitur", "Cube", "ratio"],
-                [*(compare(command, both) for command in COMMANDS),
-                 *(compare(f"partitur export --format {form} a.cubex", ours) for form in EXPORTS)])
+    print_races(f"Cube's tools: {RANKS * THREADS} locations, {PATH_COUNT} call paths, 2 metrics", "Cube",
+                [*(race_command(command, CUBE) for command in COMMANDS),
+                 *(race_command(f"partitur export --format {form} a.cubex") for form in EXPORTS)])

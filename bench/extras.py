@@ -1,8 +1,10 @@
 """The cost of user regions, parameters, a counter, an I/O call and malloc."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
-from timing import OUR_SCOREP, PEER_SCOREP, PROFILE, PROGRAMS, ROOT, added_cost, medians, print_table, probe, run
+from timing import (OUR_SCOREP, PEER_SCOREP, PROFILE, PROGRAMS, ROOT, TRACE, added_cost, eztrace, medians, print_table,
+                    probe, run)
 
 # The title, the measured program's argument, the plain program's, and the setting.
 CASES: list[tuple[str, str, str, dict[str, str]]] = [
@@ -16,6 +18,19 @@ CASES: list[tuple[str, str, str, dict[str, str]]] = [
     ("malloc and free", "malloc", "malloc", {"SCOREP_MEMORY_RECORDING": "true"}),
     ("malloc and free, not recorded", "malloc", "malloc", {}),
 ]
+# The title, the argument, the setting, and EZTrace's module.
+TRACED_CASES = [("write", "write", "SCOREP_IO_POSIX", "posixio"),
+                ("malloc and free", "malloc", "SCOREP_MEMORY_RECORDING", "memory")]
+
+
+def time_traced(tools: Iterable[str], title: str, case: str, setting: str, module: str) -> list[str]:
+    variants = {"floor": probe(["./plain", "floor"]), "plain": probe(["./plain", case]),
+                **{name: probe([f"./{name}", case], {**TRACE, setting: "true"}) for name in tools}}
+    if tracer := eztrace(module):
+        variants["EZTrace"] = probe([*tracer, "./plain", case])
+    results = medians(variants)
+    return [title, *(added_cost(results, name, "plain", "each", results["floor"]["each"])
+                     for name in ("Partitur", "Score-P", "EZTrace"))]
 
 
 def main() -> None:
@@ -35,3 +50,5 @@ def main() -> None:
                      *(added_cost(results, name, "plain", "each", results["floor"]["each"])
                        for name in ("Partitur", "Score-P"))])
     print_table("Added time in a profile, and in floors", ["", "plain", "Partitur", "Score-P"], rows)
+    print_table("Added time in a trace, and in floors", ["", "Partitur", "Score-P", "EZTrace"],
+                [time_traced(prefixes, *case) for case in TRACED_CASES])

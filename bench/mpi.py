@@ -3,8 +3,8 @@
 import shutil
 from pathlib import Path
 
-from timing import (OUR_SCOREP, PEER_SCOREP, PROFILE, PROGRAMS, TRACE, WORKLOADS, added_cost, floor_probe, medians,
-                    print_table, probe, run)
+from timing import (OUR_SCOREP, PEER_SCOREP, PROFILE, PROGRAMS, TRACE, WORKLOADS, added_cost, eztrace, floor_probe,
+                    medians, print_table, probe, run)
 
 # For each figure that a program prints: its title, and the target for a profile.
 TWO_SIDED = {"sendrecv": ("Sendrecv", "1.6 floors"), "allreduce": ("Allreduce", "1.6 floors"),
@@ -35,11 +35,13 @@ def time_calls(mpi: str, tools: dict[str, list[Path]], compiler: str, source: Pa
         run([*prefix, compiler if tool == "Score-P" else f"{compiler}.{mpi}", "-O2", "-o", tool, source])
         for mode in MODES if prefix else [""]:
             variants[tool + mode] = probe([f"mpirun.{mpi}", "-np", "1", f"./{tool}"], MODES.get(mode, {}))
+    if tracer := eztrace(mpi):
+        variants["EZTrace"] = probe([f"mpirun.{mpi}", "-np", "1", *tracer, "./plain"])
     results = medians(variants)
+    columns = [*(tool + mode for mode in MODES for tool in ("Partitur", "Score-P")), "EZTrace"]
     floor = results["floor"]["floor"]
     return [[title, f"{floor:.1f} ns", target,
-             *(added_cost(results, tool + mode, "plain", name, floor)
-               for mode in MODES for tool in ("Partitur", "Score-P"))]
+             *(added_cost(results, column, "plain", name, floor) for column in columns)]
             for name, (title, target) in figures.items()]
 
 
@@ -52,5 +54,6 @@ def main() -> None:
         if PEER_SCOREP and peer_fits(mpi):
             tools["Score-P"] = [PEER_SCOREP]
         print_table(f"Added time with {mpi}, and in floors",
-                    ["", "floor", "target", "Partitur profile", "Score-P profile", "Partitur trace", "Score-P trace"],
+                    ["", "floor", "target", "Partitur profile", "Score-P profile", "Partitur trace", "Score-P trace",
+                     "EZTrace"],
                     [row for case in CASES for row in time_calls(mpi, tools, *case)])

@@ -8,9 +8,11 @@ from pathlib import Path
 
 import timing
 
+SUPPORT = ("run", "timing", "races")
+
 
 def main() -> None:
-    available = sorted(path.stem for path in Path(__file__).parent.glob("*.py") if path.stem not in ("run", "timing"))
+    available = sorted(path.stem for path in Path(__file__).parent.glob("*.py") if path.stem not in SUPPORT)
     unknown = set(sys.argv[1:]) - set(available)
     if unknown:
         sys.exit(f"There is no benchmark {', '.join(sorted(unknown))}. There are: {', '.join(available)}.")

@@ -15,8 +15,11 @@ PROGRAMS = ROOT / "bench" / "programs"
 WORKLOADS = ROOT.parent / "shared" / "workloads"
 REPETITIONS = 5
 
-OUR_SCOREP = BUILD / "bin" / "scorep"
-PEER_SCOREP = Path(os.environ["SCOREP_PREFIX"]).resolve() / "bin" / "scorep" if "SCOREP_PREFIX" in os.environ else None
+OURS = BUILD / "bin"
+SCOREP, SCALASCA, CUBE = (Path(prefix).resolve() / "bin" if (prefix := os.environ.get(f"{peer}_PREFIX")) else None
+                          for peer in ("SCOREP", "SCALASCA", "CUBE"))
+OUR_SCOREP = OURS / "scorep"
+PEER_SCOREP = SCOREP / "scorep" if SCOREP else None
 
 PROFILE = {"SCOREP_EXPERIMENT_DIRECTORY": "experiment"}
 TRACE = {**PROFILE, "SCOREP_ENABLE_TRACING": "true", "SCOREP_ENABLE_PROFILING": "false"}
@@ -36,16 +39,25 @@ def run(command: Command, environment: Mapping[str, str] = {}) -> str:
     return result.stdout
 
 
+def remove_experiments() -> None:
+    for leftover in Path().glob("experiment*"):
+        shutil.rmtree(leftover)
+
+
 def probe(command: Command, environment: Mapping[str, str] = {}) -> Callable[[], Figures]:
     """A variant that prints its own figures as `ns_<name> <value>` lines. `seconds` is the whole command's time."""
     def measure() -> Figures:
         start = time.perf_counter()
         lines = [line.split() for line in run(command, environment).splitlines() if line.startswith("ns_")]
         seconds = time.perf_counter() - start
-        for leftover in Path().glob("experiment*"):
-            shutil.rmtree(leftover)
+        remove_experiments()
         return {"seconds": seconds, **{name.removeprefix("ns_"): float(value) for name, value in lines}}
     return measure
+
+
+def eztrace(module: str) -> list[str]:
+    """The prefix for a plain program; empty if EZTrace is not installed."""
+    return ["eztrace", "-t", module, "-o", "experiment"] if shutil.which("eztrace") else []
 
 
 def medians(variants: Mapping[str, Callable[[], Figures]], repetitions: int = REPETITIONS) -> dict[str, Figures]:
@@ -73,7 +85,7 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]
 
 def added_cost(results: Mapping[str, Figures], variant: str, plain: str, figure: str, floor: float) -> str:
     """A table cell: what the variant adds to the plain run, in nanoseconds and floors."""
-    if variant not in results:
+    if figure not in results.get(variant, {}):
         return "-"
     added = results[variant][figure] - results[plain][figure]
     return f"{added:+.1f} ns ({added / floor:.2f})"

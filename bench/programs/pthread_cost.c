@@ -1,4 +1,5 @@
-/* Prints the time of an uncontended lock and unlock, and of creating and joining a thread. */
+/* Prints the time of an uncontended lock and unlock, and of creating and joining a thread. With an
+ * argument, there are no threads. */
 #include <pthread.h>
 #include <stdio.h>
 #include <time.h>
@@ -17,7 +18,7 @@ static void *do_nothing(void *argument)
     return argument;
 }
 
-int main(void)
+static void time_threads(void)
 {
     double start = now_ns();
     for (int i = 0; i < THREADS; i++) {
@@ -25,12 +26,25 @@ int main(void)
         pthread_create(&thread, NULL, do_nothing, NULL);
         pthread_join(thread, NULL);
     }
-    double middle = now_ns();
+    printf("ns_create_join %.1f\n", (now_ns() - start) / THREADS);
+}
+
+static void time_locks(void)
+{
     static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+    double start = now_ns();
     for (int i = 0; i < LOCKS; i++) {
         pthread_mutex_lock(&mutex);
         pthread_mutex_unlock(&mutex);
     }
-    printf("ns_lock_unlock %.1f\nns_create_join %.1f\n", (now_ns() - middle) / LOCKS, (middle - start) / THREADS);
+    printf("ns_lock_unlock %.1f\n", (now_ns() - start) / LOCKS);
+}
+
+int main(int argc, char **argv)
+{
+    (void)argv;
+    if (argc == 1)
+        time_threads();
+    time_locks();
     return 0;
 }
