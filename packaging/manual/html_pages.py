@@ -14,7 +14,7 @@ PAGE = """<!DOCTYPE html>
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{title}</title>
 <link rel="stylesheet" href="manual.css">
-<nav><a href="index.html">Partitur {version}</a> <a href="index.html#manual">Contents</a></nav>
+<nav><a href="index.html">Partitur {version}</a> <a href="README.html">Contents</a></nav>
 <main>
 {body}</main>
 </html>
