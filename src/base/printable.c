@@ -21,10 +21,21 @@ static size_t wide_character_size(const uint8_t *bytes, size_t available)
     return code < smallest[size] || code > 0x10ffff || is_surrogate || (code | 1) == 0xffff ? 0 : size;
 }
 
+/* Whether all eight bytes are from ' ' to '~'. Any other sets a top bit in one of the two terms. */
+static bool is_plain_word(const uint8_t *bytes)
+{
+    const uint64_t each_byte = 0x0101010101010101;
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return !(((word - ' ' * each_byte) | (word + each_byte)) & 0x80 * each_byte);
+}
+
 size_t printable_span(const char *text, size_t size)
 {
     const uint8_t *bytes = (const uint8_t *)text;
     for (size_t at = 0;;) {
+        while (size - at >= sizeof(uint64_t) && is_plain_word(bytes + at))
+            at += sizeof(uint64_t);
         while (at < size && bytes[at] >= ' ' && bytes[at] <= '~')
             at++;
         size_t step = at < size ? wide_character_size(bytes + at, size - at) : 0;

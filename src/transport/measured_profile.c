@@ -10,17 +10,26 @@
 struct value_index {
     const struct experiment *experiment;
     size_t width;
-    struct id_map first; /* by global custom metric, or NO_ID, and global call path */
+    uint32_t *first;            /* growable array by global call path; may end before the last */
+    struct id_map first_custom; /* by global custom metric and call path */
     uint32_t *next, *next_custom;
 };
 
-static void link_value(struct value_index *index, uint32_t *next, uint32_t at, uint64_t key)
+static void link_value(struct value_index *index, uint32_t at, uint32_t path)
 {
-    next[at] = id_map_get(&index->first, key);
-    id_map_put(&index->first, key, at);
+    while (arrlenu(index->first) <= path)
+        arrput(index->first, NO_ID);
+    index->next[at] = index->first[path];
+    index->first[path] = at;
 }
 
-/* The values of a folded path are linked where nobody looks, unless they are not yet part of its caller's. */
+static void link_custom_value(struct value_index *index, uint32_t at, uint64_t key)
+{
+    index->next_custom[at] = id_map_get(&index->first_custom, key);
+    id_map_put(&index->first_custom, key, at);
+}
+
+/* The values of a folded path are left out, unless they are not yet part of its caller's. */
 static struct value_index index_values(const struct experiment *experiment, size_t width,
                                        const struct id_mapping *global_ids)
 {
@@ -29,12 +38,14 @@ static struct value_index index_values(const struct experiment *experiment, size
     struct value_index index = {experiment, width, .next = allocate(arrlenu(experiment->values), sizeof(uint32_t)),
                                 .next_custom = allocate(arrlenu(custom), sizeof(uint32_t))};
     for (uint32_t at = 0; at < arrlenu(experiment->values); at++)
-        link_value(&index, index.next, at, pair_key(NO_ID, paths[experiment->values[at].path]));
+        if (!(paths[experiment->values[at].path] & FOLDED_PATH))
+            link_value(&index, at, paths[experiment->values[at].path]);
     for (uint32_t at = 0; at < arrlenu(custom); at++) {
         uint32_t path = paths[custom[at].path];
         if (!experiment->custom_metrics[custom[at].metric].metric.includes_callees)
             path &= ~FOLDED_PATH;
-        link_value(&index, index.next_custom, at, pair_key(global_ids->ids[ID_METRIC][custom[at].metric], path));
+        if (!(path & FOLDED_PATH))
+            link_custom_value(&index, at, pair_key(global_ids->ids[ID_METRIC][custom[at].metric], path));
     }
     return index;
 }
@@ -43,12 +54,12 @@ static void fetch_row(const struct value_index *index, uint32_t metric, uint32_t
 {
     const struct experiment *experiment = index->experiment;
     if (metric < MEASURED_METRIC_COUNT) {
-        for (uint32_t at = id_map_get(&index->first, pair_key(NO_ID, path)); at != NO_ID; at = index->next[at])
+        for (uint32_t at = path < arrlenu(index->first) ? index->first[path] : NO_ID; at != NO_ID; at = index->next[at])
             combine_values(measured_value_type(metric), experiment->values[at].values[metric],
                            &row[experiment->values[at].location]);
         return;
     }
-    uint32_t first = id_map_get(&index->first, pair_key(metric - MEASURED_METRIC_COUNT, path));
+    uint32_t first = id_map_get(&index->first_custom, pair_key(metric - MEASURED_METRIC_COUNT, path));
     for (uint32_t at = first; at != NO_ID; at = index->next_custom[at]) {
         const struct custom_value *share = &experiment->custom_values[at];
         combine_values(experiment->custom_metrics[share->metric].metric.type, share->value, &row[share->location]);
@@ -83,7 +94,8 @@ bool write_measured_profile(const struct transport *transport, const char *path,
     }
     bool written = write_shared_profile(transport, path, &experiment->profile, own_locations,
                                         (struct row_source){fetch_own, &index}, error);
-    id_map_free(&index.first);
+    arrfree(index.first);
+    id_map_free(&index.first_custom);
     free(index.next);
     free(index.next_custom);
     return written;
