@@ -21,8 +21,8 @@ struct share {
     struct row_source own_values;
 
     /* On rank 0. */
-    size_t all_locations;
-    uint32_t path_count, surveyed_metric;
+    const struct profile *profile;
+    uint32_t surveyed_metric;
     uint8_t *used_rows; /* a bit for each call path */
 };
 
@@ -84,8 +84,10 @@ static void announce(const struct share *share, const struct request *request)
 static bool anyone_has_row(void *context, uint32_t metric, uint32_t path)
 {
     struct share *share = context;
+    if (cube_keeps_zero_rows(&share->profile->metrics[metric]))
+        return true;
     if (metric != share->surveyed_metric) {
-        struct request request = {SURVEY, metric, share->path_count};
+        struct request request = {SURVEY, metric, (uint32_t)arrlenu(share->profile->tree.paths)};
         announce(share, &request);
         free(share->used_rows);
         share->used_rows = survey_rows(share, &request);
@@ -104,9 +106,10 @@ static bool fetch_from_all(void *context, uint32_t metric, const uint32_t *paths
     announce(share, request);
     size_t size;
     union value *columns = gather_rows(share, request, &size);
-    bool complete = size == share->all_locations * path_count * sizeof *columns;
+    size_t all_locations = arrlenu(share->profile->definitions.locations);
+    bool complete = size == all_locations * path_count * sizeof *columns;
     if (complete)
-        transpose(columns, share->all_locations, path_count, rows);
+        transpose(columns, all_locations, path_count, rows);
     free(columns);
     free(request);
     return complete || failure(error, "not all processes gave their values");
@@ -131,13 +134,11 @@ bool write_shared_profile(const struct transport *transport, const char *path, c
 {
     if (transport->size == 1)
         return cube_write(path, profile, own_values, error);
-    struct share share = {transport, own_locations, own_values, .surveyed_metric = NO_ID};
+    struct share share = {transport, own_locations, own_values, profile, NO_ID};
     if (transport->rank != 0) {
         serve(&share);
         return true;
     }
-    share.all_locations = arrlenu(profile->definitions.locations);
-    share.path_count = (uint32_t)arrlenu(profile->tree.paths);
     bool written = cube_write(path, profile, (struct row_source){fetch_from_all, &share, anyone_has_row}, error);
     announce(&share, &(struct request){STOP});
     free(share.used_rows);

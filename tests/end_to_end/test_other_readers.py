@@ -16,6 +16,7 @@ import pytest
 
 from cubex_reader import Cubex
 from harness import PROGRAMS, run
+from measuring import build, measure, write
 from trace_reader import Trace
 
 CUBE_DUMP = shutil.which("cube_dump", path=Path(os.environ.get("CUBE_PREFIX", "/nonexistent"), "bin"))
@@ -84,6 +85,20 @@ def test_pycubexr(experiment):
                 found = {(node.id, column): value for node in cubex.all_cnodes()
                          for column, value in enumerate(values.cnode_values(node).astype(float)) if value}
                 assert found == stored_values(profile, name), (path, name)
+
+
+def test_the_shortest_and_longest_visits_have_a_row_for_each_path():
+    """pyCubexR fails on a missing one, and nothing visits THREADS."""
+    build("gcc", write("app.c", """
+        #include <pthread.h>
+        void *idle(void *unused) { return unused; }
+        int main(void) { pthread_t thread; return pthread_create(&thread, 0, idle, 0) || pthread_join(thread, 0); }
+        """), "-pthread")
+    measure()
+    run("square -s experiment")
+    for profile in Cubex("experiment/profile.cubex"), Cubex("experiment/summary.cubex"):
+        assert "THREADS" in profile.names.values()
+        assert len(profile.stored_rows("min_time")) == len(profile.stored_rows("max_time")) == len(profile.nodes)
 
 
 @pytest.mark.skipif(not CUBE_DUMP, reason="CUBE_PREFIX does not name the Cube tools")

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/patterns.h"
 #include "format/cube/anchor_writer.h"
 #include "format/cube/layout.h"
 #include "format/cube/remapping.h"
@@ -22,12 +23,18 @@ struct writer {
     union value *rows; /* zeroed between batches */
     uint32_t *batch_paths, *batch_positions;
 
+    bool keeps_zeros;             /* of this metric */
     uint32_t *index, index_count; /* positions of the rows of this metric that are written */
 };
 
 static bool write_failure(const struct writer *writer, struct error *error)
 {
     return failure(error, "cannot write %s: %s", writer->path, strerror(errno));
+}
+
+bool cube_keeps_zero_rows(const struct metric *metric)
+{
+    return MATCHES(metric->unique_name, "min_time", "max_time");
 }
 
 static bool is_zero(const union value *row, size_t length)
@@ -39,7 +46,8 @@ static bool is_zero(const union value *row, size_t length)
 static size_t write_run(struct writer *writer, size_t first, size_t count)
 {
     size_t end = first, row_size = writer->row_length * sizeof *writer->rows;
-    while (end < count && !is_zero(writer->rows + end * writer->row_length, writer->row_length))
+    while (end < count &&
+           (writer->keeps_zeros || !is_zero(writer->rows + end * writer->row_length, writer->row_length)))
         end++;
     if (end == first)
         return end;
@@ -134,6 +142,7 @@ static bool write_members(struct writer *writer, const struct profile *profile, 
         uint32_t **order = &writer->row_orders[metric->includes_callees];
         if (!*order)
             *order = cube_row_order(&profile->tree, metric->includes_callees);
+        writer->keeps_zeros = cube_keeps_zero_rows(metric);
         written = write_metric(writer, metric_order[id], *order, id, error);
     }
     written = written && write_anchor(writer, profile, metric_order, error);
