@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "base/containers.h"
+#include "model/call_lines.h"
+#include "model/run_notes.h"
 
 enum { MOST_NOTES = 64 };
 
@@ -108,6 +110,8 @@ void experiment_choose_lines(struct experiment *experiment, const uint32_t *path
         }
     }
     free(longest);
+    if (!experiment_find_note(experiment, SAMPLING_ATTRIBUTE))
+        move_lines_to_attributes(&experiment->profile);
 }
 
 uint32_t intern_variant(struct experiment *experiment, uint32_t region, const char *parameters)

@@ -1,6 +1,7 @@
 #include "report/report.h"
 
 #include "analysis/context.h"
+#include "model/call_lines.h"
 #include "report/path_links.h"
 #include "report/region_names.h"
 
@@ -52,6 +53,7 @@ static void link_locations(struct report *report)
 
 bool report_link(struct report *report, struct error *error)
 {
+    restore_lines_from_attributes(cube_profile(report->summary ?: report->cube));
     if (report->summary && cube_profile(report->summary)->path_lines)
         borrow_lines(cube_profile(report->cube), cube_profile(report->summary));
     if (report->analysis) {

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from cubex_reader import Cubex
 from diagnosing import diagnose, simulate
 from harness import run
 from measuring import write
@@ -60,6 +61,9 @@ def test_of_several_equal_calls_the_one_that_waits_is_named(compiler, source):
     run("scan -t -e experiment mpirun.mpich -np 2 ./app")
     site = diagnose("experiment")["findings"][0]["sites"][0]
     assert (Path(site["file"]).name, site["line"]) == (source, 9)
+    assert diagnose("experiment/profile.cubex")["findings"][0]["sites"][0]["line"] == 9
+    paths = Cubex("experiment/profile.cubex").nodes
+    assert not any(path.get("line") or path.findall("attr") for path in paths), "Cube's tools would split them"
 
 
 @pytest.mark.parametrize("prefix, command", [("scorep", "scan -t"), ("", "partitur run")])
