@@ -65,6 +65,7 @@ static bool add_input(struct algebra *algebra, const char *name, struct error *e
     if (!cube)
         return false;
     arrput(algebra->inputs, cube);
+    cube_use_stored_metrics(cube);
     warn_of_opaque_metrics(cube_profile(cube));
     for_each (pruned, algebra->pruned)
         if (!is_called(cube_profile(cube), *pruned))

@@ -42,12 +42,12 @@ static bool take_option(void *context, int letter, char *value, struct error *er
            failure(error, "-t needs a percentage from 0 to 100, not '%s'", value);
 }
 
-static bool print_listing(void *context, struct slices *slices, struct error *error)
+static bool print_listing(void *context, struct arithmetic *arithmetic, struct error *error)
 {
     struct request *request = context;
-    if (request->metric && !find_metric(slices->profile, request->metric, &request->listing.metric, error))
+    if (request->metric && !find_metric(arithmetic->profile, request->metric, &request->listing.metric, error))
         return false;
-    list_call_tree(slices, &request->listing, stdout);
+    list_call_tree(arithmetic, &request->listing, stdout);
     return true;
 }
 
@@ -59,7 +59,7 @@ static bool run(void *context, char **operands, int operand_count, struct error 
     if (request->listing.has_threshold && !request->metric)
         return failure(error, "-t needs a metric from -m");
     for_each (input, request->inputs)
-        if (!with_profile(*input, print_listing, request, error))
+        if (!with_arithmetic(*input, print_listing, request, error))
             return false;
     return request->inputs || failure(error, "expected a profile; see --help");
 }

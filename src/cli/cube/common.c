@@ -85,6 +85,19 @@ bool with_profile(const char *name, profile_user *use, void *context, struct err
     return succeeded;
 }
 
+bool with_arithmetic(const char *name, arithmetic_user *use, void *context, struct error *error)
+{
+    struct cube *cube = open_profile(name, error);
+    if (!cube)
+        return false;
+    struct arithmetic arithmetic;
+    arithmetic_init(&arithmetic, cube);
+    bool succeeded = use(context, &arithmetic, error) && values_succeeded(&arithmetic.values, error);
+    arithmetic_free(&arithmetic);
+    cube_close(cube);
+    return succeeded;
+}
+
 bool find_metric(const struct profile *profile, const char *name, uint32_t *metric, struct error *error)
 {
     *metric = profile_find_metric(profile, name);

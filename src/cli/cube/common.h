@@ -3,8 +3,7 @@
 
 #include <getopt.h>
 
-#include "format/cube/reader.h"
-#include "report/slices.h"
+#include "report/arithmetic/arithmetic.h"
 
 struct command_syntax {
     const char *usage;
@@ -28,6 +27,10 @@ struct cube *open_profile(const char *name, struct error *error);
 typedef bool profile_user(void *context, struct slices *slices, struct error *error);
 bool with_profile(const char *name, profile_user *use, void *context, struct error *error);
 bool with_cube(struct cube *cube, profile_user *use, void *context, struct error *error);
+
+/* The same, with Cube's values. */
+typedef bool arithmetic_user(void *context, struct arithmetic *arithmetic, struct error *error);
+bool with_arithmetic(const char *name, arithmetic_user *use, void *context, struct error *error);
 
 /* Fails for a metric that is absent or opaque. */
 bool find_metric(const struct profile *profile, const char *name, uint32_t *metric, struct error *error);

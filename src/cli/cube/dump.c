@@ -66,14 +66,15 @@ static bool take_option(void *context, int letter, char *value, struct error *er
 }
 
 /* Cube prints named metrics from the last to the first, and scripts count on the columns. */
-static bool choose_metrics(struct request *request, const struct profile *profile, struct error *error)
+static bool choose_metrics(struct request *request, const struct arithmetic *arithmetic, struct error *error)
 {
+    const struct profile *profile = arithmetic->profile;
     for (size_t i = arrlenu(request->metrics); i-- > 0;) {
         uint32_t metric;
         if (strcmp(request->metrics[i], "all") == 0) {
             warn_of_opaque_metrics(profile);
             for (metric = 0; metric < arrlenu(profile->metrics); metric++)
-                if (!profile->metrics[metric].is_opaque)
+                if (!profile->metrics[metric].is_opaque && !cube_is_ghost(arithmetic->cube, metric))
                     arrput(request->listing.metrics, metric);
         } else if (strpbrk(request->metrics[i], "($") && profile_find_metric(profile, request->metrics[i]) == NO_ID) {
             return failure(error, "-m %s: CubePL expressions are not supported", request->metrics[i]);
@@ -86,35 +87,35 @@ static bool choose_metrics(struct request *request, const struct profile *profil
     return true;
 }
 
-static bool choose_places(struct request *request, const struct slices *slices, struct error *error)
+static bool choose_places(struct request *request, const struct arithmetic *arithmetic, struct error *error)
 {
     if (!request->paths)
         arrput(request->paths, "all");
     if (!request->locations)
         arrput(request->locations, "all");
     for_each (word, request->paths)
-        if (!select_paths(*word, slices, &request->listing.paths, error))
+        if (!select_paths(*word, arithmetic, &request->listing.paths, error))
             return failure_in(error, "-c");
     for_each (path, request->listing.paths)
-        *path = slices->paths_by_number[*path];
+        *path = arithmetic->outline.paths_by_number[*path];
     for_each (word, request->locations)
-        if (!select_ids(*word, slices->values.location_count, &request->listing.locations, error))
+        if (!select_ids(*word, arithmetic->values.location_count, &request->listing.locations, error))
             return failure_in(error, "-t");
     return true;
 }
 
-static bool print_listing(void *context, struct slices *slices, struct error *error)
+static bool print_listing(void *context, struct arithmetic *arithmetic, struct error *error)
 {
     struct request *request = context;
     struct destination destination;
-    if (!choose_metrics(request, slices->profile, error) || !choose_places(request, slices, error) ||
+    if (!choose_metrics(request, arithmetic, error) || !choose_places(request, arithmetic, error) ||
         !destination_open(&destination, request->output, error))
         return false;
     if (request->wants_structure)
-        list_structure(slices, destination.stream);
+        list_structure(arithmetic, destination.stream);
     if (request->listing.metrics)
-        list_values(slices, &request->listing, destination.stream);
-    return destination_close(&destination, values_succeeded(&slices->values, error), error);
+        list_values(arithmetic, &request->listing, destination.stream);
+    return destination_close(&destination, values_succeeded(&arithmetic->values, error), error);
 }
 
 static bool run(void *context, char **operands, int operand_count, struct error *error)
@@ -124,7 +125,7 @@ static bool run(void *context, char **operands, int operand_count, struct error 
         return failure(error, "expected one profile; see --help");
     if (!request->metrics && !request->wants_structure)
         return failure(error, "name metrics with -m, or ask for the structure with -w");
-    return with_profile(*operands, print_listing, context, error);
+    return with_arithmetic(*operands, print_listing, context, error);
 }
 
 int cube_dump_command(int argc, char **argv)

@@ -35,7 +35,8 @@ bool select_ids(const char *word, size_t count, uint32_t **ids, struct error *er
     return true;
 }
 
-static bool select_by_name(const char *word, const struct slices *slices, uint32_t **numbers, struct error *error)
+static bool select_by_name(const char *word, const struct arithmetic *arithmetic, uint32_t **numbers,
+                           struct error *error)
 {
     char *expression = copy_text(strchr(word, '/') + 1);
     *strrchr(expression, '/') = '\0';
@@ -46,17 +47,18 @@ static bool select_by_name(const char *word, const struct slices *slices, uint32
         regerror(status, &pattern, error->message, sizeof error->message);
         return failure_in(error, "%s", word);
     }
-    for (uint32_t number = 0; number < slices->values.path_count; number++)
-        if (regexec(&pattern, path_region(slices->profile, slices->paths_by_number[number])->name, 0, NULL, 0) == 0)
+    for (uint32_t number = 0; number < arithmetic->values.path_count; number++)
+        if (regexec(&pattern, path_region(arithmetic->profile, arithmetic->outline.paths_by_number[number])->name, 0,
+                    NULL, 0) == 0)
             arrput(*numbers, number);
     regfree(&pattern);
     return true;
 }
 
-bool select_paths(const char *word, const struct slices *slices, uint32_t **numbers, struct error *error)
+bool select_paths(const char *word, const struct arithmetic *arithmetic, uint32_t **numbers, struct error *error)
 {
     if (MATCHES(word, "name=/*/"))
-        return select_by_name(word, slices, numbers, error);
+        return select_by_name(word, arithmetic, numbers, error);
     bool wants_leaves = strcmp(word, "leafs") == 0;
     char relation = '=';
     unsigned long level = 0;
@@ -66,11 +68,14 @@ bool select_paths(const char *word, const struct slices *slices, uint32_t **numb
         if (!take_number(&rest, &level) || *rest)
             return failure(error, "the level in '%s' is not a whole number", word);
     } else if (!wants_leaves && strcmp(word, "roots") != 0) {
-        return select_ids(word, slices->values.path_count, numbers, error);
+        return select_ids(word, arithmetic->values.path_count, numbers, error);
     }
-    for (uint32_t number = 0; number < slices->values.path_count; number++) {
-        uint32_t path = slices->paths_by_number[number], depth = slices->depths[path];
-        if (wants_leaves ? slices_is_leaf(slices, path) : relation == (depth < level ? '<' : depth > level ? '>' : '='))
+    for (uint32_t number = 0; number < arithmetic->values.path_count; number++) {
+        uint32_t path = arithmetic->outline.paths_by_number[number], depth = arithmetic->outline.depths[path];
+        if (wants_leaves ? is_leaf(&arithmetic->outline, path)
+                         : relation == (depth < level   ? '<'
+                                        : depth > level ? '>'
+                                                        : '='))
             arrput(*numbers, number);
     }
     return true;

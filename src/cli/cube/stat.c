@@ -60,32 +60,33 @@ static bool choose_metrics(struct request *request, const struct profile *profil
     return request->listing.metrics || request->top_count || failure(error, "none of the metrics is there");
 }
 
-static bool choose_paths(struct request *request, const struct slices *slices, struct error *error)
+static bool choose_paths(struct request *request, const struct arithmetic *arithmetic, struct error *error)
 {
     uint32_t **paths = &request->listing.paths;
-    for (uint32_t root = 0; !request->routines && root < slices->values.path_count; root = slices->subtree_ends[root])
+    for (uint32_t root = 0; !request->routines && root < arithmetic->values.path_count;
+         root = arithmetic->outline.subtree_ends[root])
         arrput(*paths, root);
     for_each (name, request->routines) {
         size_t count_before = arrlenu(*paths);
-        for (uint32_t number = 0; number < slices->values.path_count; number++)
-            if (strcmp(path_region(slices->profile, slices->paths_by_number[number])->name, *name) == 0)
-                arrput(*paths, slices->paths_by_number[number]);
+        for (uint32_t number = 0; number < arithmetic->values.path_count; number++)
+            if (strcmp(path_region(arithmetic->profile, arithmetic->outline.paths_by_number[number])->name, *name) == 0)
+                arrput(*paths, arithmetic->outline.paths_by_number[number]);
         if (arrlenu(*paths) == count_before)
             print_diagnostic("warning: there is no routine '%s'; cube_calltree lists them", *name);
     }
     return *paths || failure(error, "none of the routines is there");
 }
 
-static bool print_listing(void *context, struct slices *slices, struct error *error)
+static bool print_listing(void *context, struct arithmetic *arithmetic, struct error *error)
 {
     struct request *request = context;
-    if (!choose_metrics(request, slices->profile, error))
+    if (!choose_metrics(request, arithmetic->profile, error))
         return false;
     if (request->top_count)
-        return list_top_regions(slices, &request->listing, request->top_count, stdout, error);
-    if (!choose_paths(request, slices, error))
+        return list_top_regions(arithmetic, &request->listing, request->top_count, stdout, error);
+    if (!choose_paths(request, arithmetic, error))
         return false;
-    (request->wants_statistics ? list_distributions : list_callees)(slices, &request->listing, stdout);
+    (request->wants_statistics ? list_distributions : list_callees)(arithmetic, &request->listing, stdout);
     return true;
 }
 
@@ -96,7 +97,7 @@ static bool run(void *context, char **operands, int operand_count, struct error 
         return failure(error, "-t goes with neither -r nor -%%");
     if (operand_count != 1)
         return failure(error, "expected one profile; see --help");
-    return with_profile(*operands, print_listing, context, error);
+    return with_arithmetic(*operands, print_listing, context, error);
 }
 
 int cube_stat_command(int argc, char **argv)

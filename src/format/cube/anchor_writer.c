@@ -80,7 +80,8 @@ static void write_attributes(const struct profile *profile, FILE *stream)
         write_attribute(attribute->key, attribute->value, stream);
 }
 
-static void write_metrics(const struct metric *metrics, const uint32_t *order, FILE *stream)
+static void write_metrics(const struct metric *metrics, const uint32_t *order, const struct encoding *encodings,
+                          FILE *stream)
 {
     uint32_t open = NO_ID;
     put(stream, "<metrics>\n");
@@ -88,8 +89,10 @@ static void write_metrics(const struct metric *metrics, const uint32_t *order, F
         const struct metric *metric = &metrics[order[id]];
         close_elements(FOREST_OF(metrics), open, metric->parent, "</metric>\n", stream);
         put(stream, "<metric id=\"%u\" type=\"%s\"", id, metric->includes_callees ? "INCLUSIVE" : "EXCLUSIVE");
+        char *dtype = encodings ? encoding_name(encodings[metric - metrics]) : NULL;
         put(stream, ">\n<disp_name>%s</disp_name>\n<uniq_name>%s</uniq_name>\n<dtype>%s</dtype>\n<uom>%s</uom>\n",
-            metric->display_name, metric->unique_name, cube_type_word(metric->type), metric->unit);
+            metric->display_name, metric->unique_name, dtype ?: cube_type_word(metric->type), metric->unit);
+        free(dtype);
         if (metric->is_void)
             put(stream, "<val>VOID</val>\n");
         put(stream, "<url></url>\n<descr>%s</descr>\n", metric->description);
@@ -275,12 +278,13 @@ static void write_topologies(const struct profile *profile, FILE *stream)
     put(stream, "</topologies>\n");
 }
 
-void anchor_write(const struct profile *profile, const uint32_t *metric_order, FILE *stream)
+void anchor_write(const struct profile *profile, const uint32_t *metric_order, const struct encoding *encodings,
+                  FILE *stream)
 {
     put(stream, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n\n<cube version=\"4.4\">\n");
     write_attributes(profile, stream);
     put(stream, "<doc>\n<mirrors>\n</mirrors>\n</doc>\n");
-    write_metrics(profile->metrics, metric_order, stream);
+    write_metrics(profile->metrics, metric_order, encodings, stream);
     write_program(profile, stream);
     put(stream, "<system>\n");
     write_system_tree(profile, stream);

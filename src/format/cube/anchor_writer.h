@@ -3,7 +3,9 @@
 
 #include <stdio.h>
 
-#include "model/profile.h"
+#include "format/cube/encoding.h"
 
-/* A metric's id in the file is its place in `metric_order`, which is depth first. */
-void anchor_write(const struct profile *profile, const uint32_t *metric_order, FILE *stream);
+/* A metric's id in the file is its place in `metric_order`, which is depth first. `encodings` are by metric, and may
+ * be NULL. */
+void anchor_write(const struct profile *profile, const uint32_t *metric_order, const struct encoding *encodings,
+                  FILE *stream);

@@ -15,7 +15,7 @@ struct packed_row {
 
 struct stored_metric {
     struct encoding encoding;
-    bool is_swapped;
+    bool is_swapped, is_ghost, is_readable_compound;
     size_t row_size;
     uint32_t *row_of_path;          /* counts from 1; 0 for a path without a row */
     struct mapped_file rows;        /* plain, or compressed one by one */
@@ -30,6 +30,7 @@ struct cube {
     struct stored_metric *metrics; /* growable array */
     uint32_t *row_orders[2];       /* by includes_callees */
     uint8_t *unpacked_row;
+    bool has_added_visits;
 };
 
 static bool take_mark(struct mapped_file *rest, const char *mark)
@@ -128,6 +129,7 @@ static bool locate_values(struct cube *cube, struct metric *metric, struct metri
     struct stored_metric *stored = arraddnptr(cube->metrics, 1);
     *stored =
         (struct stored_metric){.encoding = storage.encoding,
+                               .is_ghost = storage.is_ghost,
                                .rows = find_member(cube, storage, "data"),
                                .row_size = storage.encoding.stride * arrlenu(cube->profile.definitions.locations)};
     struct mapped_file index = find_member(cube, storage, "index");
@@ -154,19 +156,31 @@ static bool locate_values(struct cube *cube, struct metric *metric, struct metri
     return failure(error, "the file is damaged: values of the metric '%s' are missing", metric->unique_name);
 }
 
+/* Most readers have no use for a value without a single number, and do not mind if it is damaged. */
+static bool add_metric(struct cube *cube, struct metric *metric, struct metric_storage storage, struct error *error)
+{
+    bool is_located = locate_values(cube, metric, storage, error);
+    if (storage.encoding.size > 0)
+        return is_located;
+    arrlast(cube->metrics).is_readable_compound = is_located && !metric->is_opaque;
+    metric->is_opaque = metric->is_empty = true;
+    return true;
+}
+
 /* Score-P's tuple format has no metric for visits; they are the counts in the tuples of time. */
-static void add_visits_of_tuples(struct profile *profile, struct metric_storage **storage)
+static bool add_visits_of_tuples(struct profile *profile, struct metric_storage **storage)
 {
     uint32_t time = profile_find_metric(profile, "time");
     if (time == NO_ID || profile_find_metric(profile, "visits") != NO_ID)
-        return;
+        return false;
     struct metric_storage visits = (*storage)[time];
     visits.encoding = tuple_count_encoding(visits.encoding);
     if (visits.encoding.stride == 0)
-        return;
+        return false;
     profile_add_metric(profile, (struct metric){"visits", "Visits", "occ", "Number of visits", .parent = NO_ID,
                                                 .includes_callees = profile->metrics[time].includes_callees});
     arrput(*storage, visits);
+    return true;
 }
 
 static bool load(struct cube *cube, struct error *error)
@@ -179,10 +193,9 @@ static bool load(struct cube *cube, struct error *error)
     struct metric_storage *storage = NULL;
     bool loaded = anchor_read(anchor, &cube->profile, &storage, error) ||
                   failure_in(error, "the file is damaged: " ANCHOR_MEMBER);
-    if (loaded && storage)
-        add_visits_of_tuples(&cube->profile, &storage);
+    cube->has_added_visits = loaded && storage && add_visits_of_tuples(&cube->profile, &storage);
     for (size_t metric = 0; loaded && metric < arrlenu(storage); metric++)
-        loaded = locate_values(cube, &cube->profile.metrics[metric], storage[metric], error);
+        loaded = add_metric(cube, &cube->profile.metrics[metric], storage[metric], error);
     arrfree(storage);
     return loaded;
 }
@@ -223,21 +236,28 @@ struct profile *cube_profile(struct cube *cube)
 
 static bool has_row(void *context, uint32_t metric, uint32_t path)
 {
-    const struct stored_metric *stored = &((struct cube *)context)->metrics[metric];
-    uint32_t row = stored->row_of_path ? stored->row_of_path[path] : 0;
+    const struct cube *cube = context;
+    const struct stored_metric *stored = &cube->metrics[metric];
+    uint32_t row = stored->row_of_path && !cube->profile.metrics[metric].is_opaque ? stored->row_of_path[path] : 0;
     return row && (!stored->packed_rows || stored->packed_rows[row - 1].size);
 }
 
 /* NULL for damaged data. */
-static const uint8_t *row_bytes(struct cube *cube, const struct stored_metric *stored, size_t row)
+static const uint8_t *row_bytes(struct cube *cube, uint32_t metric, uint32_t path, struct error *error)
 {
+    const struct stored_metric *stored = &cube->metrics[metric];
+    size_t row = stored->row_of_path[path] - 1;
     if (!stored->packed_rows)
         return stored->rows.bytes + row * stored->row_size;
     uLongf size = stored->row_size;
     cube->unpacked_row = reallocate(cube->unpacked_row, size);
     int status = uncompress(cube->unpacked_row, &size, stored->rows.bytes + stored->packed_rows[row].offset,
                             stored->packed_rows[row].size);
-    return status == Z_OK && size == stored->row_size ? cube->unpacked_row : NULL;
+    if (status == Z_OK && size == stored->row_size)
+        return cube->unpacked_row;
+    error_format(error, "%s: the file is damaged: values of the metric '%s' cannot be unpacked", cube->path,
+                 cube->profile.metrics[metric].unique_name);
+    return NULL;
 }
 
 static bool fetch(void *context, uint32_t metric, const uint32_t *paths, size_t path_count, union value *rows,
@@ -249,10 +269,9 @@ static bool fetch(void *context, uint32_t metric, const uint32_t *paths, size_t 
     for (size_t i = 0; i < path_count; i++) {
         if (!has_row(cube, metric, paths[i]))
             continue;
-        const uint8_t *bytes = row_bytes(cube, stored, stored->row_of_path[paths[i]] - 1);
+        const uint8_t *bytes = row_bytes(cube, metric, paths[i], error);
         if (!bytes)
-            return failure(error, "%s: the file is damaged: values of the metric '%s' cannot be unpacked", cube->path,
-                           cube->profile.metrics[metric].unique_name);
+            return false;
         decode_row(stored->encoding, stored->is_swapped, bytes, row_length, rows + i * row_length);
     }
     return true;
@@ -261,4 +280,39 @@ static bool fetch(void *context, uint32_t metric, const uint32_t *paths, size_t 
 struct row_source cube_values(struct cube *cube)
 {
     return (struct row_source){fetch, cube, has_row};
+}
+
+void cube_use_stored_metrics(struct cube *cube)
+{
+    if (cube->has_added_visits)
+        (void)arrpop(cube->profile.metrics);
+    cube->has_added_visits = false;
+    for (size_t id = 0; id < arrlenu(cube->profile.metrics); id++) {
+        if (cube->metrics[id].is_readable_compound) {
+            cube->profile.metrics[id].is_opaque = false;
+            cube->profile.metrics[id].is_empty = !cube->metrics[id].row_of_path;
+        }
+    }
+}
+
+struct encoding cube_encoding(const struct cube *cube, uint32_t metric)
+{
+    return cube->metrics[metric].encoding;
+}
+
+bool cube_is_ghost(const struct cube *cube, uint32_t metric)
+{
+    return cube->metrics[metric].is_ghost;
+}
+
+bool cube_read_encoded(struct cube *cube, uint32_t metric, uint32_t path, void *row, struct error *error)
+{
+    const struct stored_metric *stored = &cube->metrics[metric];
+    const uint8_t *bytes = row_bytes(cube, metric, path, error);
+    if (!bytes)
+        return false;
+    memcpy(row, bytes, stored->row_size);
+    if (stored->is_swapped)
+        swap_row(stored->encoding, row, arrlenu(cube->profile.definitions.locations));
+    return true;
 }

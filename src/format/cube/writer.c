@@ -17,6 +17,7 @@ struct writer {
     const char *path;
     struct tar_writer tar;
     struct row_source source;
+    struct encoded_source encoded; /* in its place, if this has encodings */
     size_t path_count, row_length, batch_limit;
     uint32_t *row_orders[2]; /* by includes_callees */
 
@@ -42,6 +43,14 @@ static bool is_zero(const union value *row, size_t length)
     return row->count == 0 && (length == 1 || memcmp(row, row + 1, (length - 1) * sizeof *row) == 0);
 }
 
+static void begin_data(struct writer *writer, size_t row_size)
+{
+    if (writer->index_count > 0)
+        return;
+    tar_begin_member(&writer->tar, strlen(DATA_MARK) + (uint64_t)writer->path_count * row_size);
+    fputs(DATA_MARK, writer->tar.stream);
+}
+
 /* Writes the rows from `first` on, up to the next row of zeros, in one piece. Returns the row after them. */
 static size_t write_run(struct writer *writer, size_t first, size_t count)
 {
@@ -51,10 +60,7 @@ static size_t write_run(struct writer *writer, size_t first, size_t count)
         end++;
     if (end == first)
         return end;
-    if (writer->index_count == 0) {
-        tar_begin_member(&writer->tar, strlen(DATA_MARK) + (uint64_t)writer->path_count * row_size);
-        fputs(DATA_MARK, writer->tar.stream);
-    }
+    begin_data(writer, row_size);
     union value *run = writer->rows + first * writer->row_length;
     fwrite_unlocked(run, row_size, end - first, writer->tar.stream);
     memset(run, 0, row_size * (end - first));
@@ -81,11 +87,9 @@ static bool write_index(struct writer *writer, uint32_t metric_id)
     return end_member(writer, metric_id, "index");
 }
 
-static bool write_metric(struct writer *writer, uint32_t metric, const uint32_t *order, uint32_t id_in_file,
-                         struct error *error)
+static bool write_rows(struct writer *writer, uint32_t metric, const uint32_t *order, struct error *error)
 {
     struct row_source source = writer->source;
-    writer->index_count = 0;
     for (uint32_t position = 0; position < writer->path_count;) {
         size_t count = 0;
         for (; position < writer->path_count && count < writer->batch_limit; position++) {
@@ -101,6 +105,32 @@ static bool write_metric(struct writer *writer, uint32_t metric, const uint32_t 
         if (ferror(writer->tar.stream))
             return write_failure(writer, error);
     }
+    return true;
+}
+
+static bool write_encoded_rows(struct writer *writer, uint32_t metric, const uint32_t *order, struct error *error)
+{
+    size_t row_size = writer->row_length * writer->encoded.encodings[metric].stride;
+    for (uint32_t position = 0; position < writer->path_count; position++) {
+        const void *row;
+        if (!writer->encoded.fetch(writer->encoded.context, metric, order[position], &row, error))
+            return false;
+        if (!row)
+            continue;
+        begin_data(writer, row_size);
+        if (fwrite_unlocked(row, row_size, 1, writer->tar.stream) != 1)
+            return write_failure(writer, error);
+        writer->index[writer->index_count++] = position;
+    }
+    return true;
+}
+
+static bool write_metric(struct writer *writer, uint32_t metric, const uint32_t *order, uint32_t id_in_file,
+                         struct error *error)
+{
+    writer->index_count = 0;
+    if (!(writer->encoded.encodings ? write_encoded_rows : write_rows)(writer, metric, order, error))
+        return false;
     return writer->index_count == 0 || (end_member(writer, id_in_file, "data") && write_index(writer, id_in_file)) ||
            write_failure(writer, error);
 }
@@ -117,7 +147,7 @@ static bool write_anchor(struct writer *writer, const struct profile *profile, c
                          struct error *error)
 {
     tar_begin_member(&writer->tar, 0);
-    anchor_write(profile, metric_order, writer->tar.stream);
+    anchor_write(profile, metric_order, writer->encoded.encodings, writer->tar.stream);
     return end_text_member(writer, ANCHOR_MEMBER, error);
 }
 
@@ -151,16 +181,14 @@ static bool write_members(struct writer *writer, const struct profile *profile, 
     return written;
 }
 
-bool cube_write(const char *path, const struct profile *profile, struct row_source values, struct error *error)
+static bool write_archive(struct writer writer, const struct profile *profile, struct error *error)
 {
-    struct writer writer = {.path = path,
-                            .source = values,
-                            .path_count = arrlenu(profile->tree.paths),
-                            .row_length = arrlenu(profile->definitions.locations)};
+    writer.path_count = arrlenu(profile->tree.paths);
+    writer.row_length = arrlenu(profile->definitions.locations);
     if (writer.row_length == 0 || arrlenu(profile->metrics) == 0)
-        return failure(error, "cannot write %s: a profile needs a location and a metric", path);
+        return failure(error, "cannot write %s: a profile needs a location and a metric", writer.path);
     struct output_file file;
-    if (!output_open(&file, path, error))
+    if (!output_open(&file, writer.path, error))
         return false;
     char *stream_buffer = reallocate(NULL, STREAM_BUFFER_BYTES);
     setvbuf(file.stream, stream_buffer, _IOFBF, STREAM_BUFFER_BYTES);
@@ -184,4 +212,15 @@ bool cube_write(const char *path, const struct profile *profile, struct row_sour
     free(writer.batch_positions);
     free(writer.index);
     return written;
+}
+
+bool cube_write(const char *path, const struct profile *profile, struct row_source values, struct error *error)
+{
+    return write_archive((struct writer){path, .source = values}, profile, error);
+}
+
+bool cube_write_encoded(const char *path, const struct profile *profile, struct encoded_source values,
+                        struct error *error)
+{
+    return write_archive((struct writer){path, .encoded = values}, profile, error);
 }

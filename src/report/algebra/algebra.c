@@ -1,4 +1,3 @@
-/* Each row of the result is a sum of stored rows with signs, so integers stay exact in all 64 bits. */
 #include "report/algebra/algebra.h"
 
 #include <string.h>
@@ -7,113 +6,165 @@
 #include "base/containers.h"
 #include "format/cube/writer.h"
 #include "report/algebra/dimensions.h"
-#include "report/slices.h"
+
+enum { MOST_REPEATED_PATHS = 10000000 };
 
 struct calculation {
     enum operation operation;
     struct profile result;
     struct operand *operands;
-    struct term {
-        struct operand *operand;
-        uint32_t path;
-        int sign;
-    } * terms; /* growable array: those of one row */
+    struct encoding *encodings; /* growable array by the result's metric */
+    uint8_t *row, *missing_row; /* of the result */
+    uint8_t *term, *converted;  /* rows of an operand, in its encoding and in the result's */
+    uint32_t missing_metric;    /* the one that `missing_row` is cleared for */
 };
 
-static void choose_storage(struct calculation *calculation, uint32_t id)
+static struct encoding encoding_in(const struct operand *operand, uint32_t metric)
 {
-    struct metric *metric = &calculation->result.metrics[id];
+    return cube_encoding(operand->arithmetic.cube, operand->metrics[metric]);
+}
+
+/* That of the first input, unless numbers of different types meet. */
+static struct encoding choose_encoding(const struct calculation *calculation, uint32_t metric)
+{
+    struct encoding chosen = {0};
     for_each (operand, calculation->operands) {
-        if (operand->metrics[id] == NO_ID)
+        uint32_t own = profile_find_metric(operand->profile, calculation->result.metrics[metric].unique_name);
+        if (own == NO_ID || operand->profile->metrics[own].is_opaque)
             continue;
-        const struct metric *provided = &operand->profile->metrics[operand->metrics[id]];
-        metric->includes_callees &= provided->includes_callees;
-        if (is_integral(metric->type) && provided->type != metric->type)
-            metric->type = is_integral(provided->type) ? VALUE_INT64 : VALUE_DOUBLE;
+        struct encoding provided = cube_encoding(operand->arithmetic.cube, own);
+        if (chosen.stride == 0)
+            chosen = provided;
+        else if (is_integral(chosen.type) && !is_same_encoding(chosen, provided))
+            chosen = is_integral(provided.type) ? encoding_of("INT64") : REAL_ENCODING;
     }
-    if (is_integral(metric->type) && calculation->operation == OPERATION_DIFFERENCE)
-        metric->type = VALUE_INT64;
-    if (is_integral(metric->type) && calculation->operation == OPERATION_MEAN)
-        metric->type = VALUE_DOUBLE;
+    if (is_integral(chosen.type) && calculation->operation == OPERATION_DIFFERENCE)
+        chosen.type = VALUE_INT64;
+    return chosen;
 }
 
-static void add_term(struct calculation *calculation, struct operand *operand, uint32_t metric, uint32_t path, int sign)
+static void choose_storage(struct calculation *calculation)
 {
-    if (operand->values.source.has_row(operand->values.source.context, metric, path))
-        arrput(calculation->terms, ((struct term){operand, path, sign}));
+    size_t widest = sizeof(double), length = arrlenu(calculation->result.definitions.locations);
+    for (uint32_t id = 0; id < arrlenu(calculation->result.metrics); id++) {
+        arrput(calculation->encodings, choose_encoding(calculation, id));
+        /* Some paths then have no values: that is not the sum of their callees', and for a minimum it is not 0. */
+        if (calculation->operands->has_recursive_roots) {
+            calculation->result.metrics[id].includes_callees = false;
+            calculation->result.metrics[id].is_empty &= is_plain(arrlast(calculation->encodings));
+        }
+        widest = MAX(widest, arrlast(calculation->encodings).stride);
+        for_each (operand, calculation->operands)
+            if (operand->metrics[id] != NO_ID && encoding_in(operand, id).stride > widest)
+                widest = encoding_in(operand, id).stride;
+    }
+    calculation->row = allocate(length, widest);
+    calculation->missing_row = allocate(length, widest);
+    calculation->term = allocate(length, widest);
+    calculation->converted = allocate(length, widest);
 }
 
-static void add_terms_of(struct calculation *calculation, struct operand *operand, uint32_t metric, uint32_t path)
+/* Adds `term` to the row. Neighbouring locations mostly stay neighbours. */
+static void add_term(struct calculation *calculation, const struct operand *operand, uint32_t metric)
 {
-    const struct metric *result = &calculation->result.metrics[metric];
-    metric = operand->metrics[metric];
-    path = operand->paths[path];
-    int sign = calculation->operation == OPERATION_DIFFERENCE && operand != calculation->operands ? -1 : 1;
-    add_term(calculation, operand, metric, path, sign);
-    if (!operand->profile->metrics[metric].includes_callees) {
-        /* A callee's shortest visit says nothing about its caller's. */
-        for (uint32_t folded = operand->first_folded[path]; folded != NO_ID && result->type != VALUE_MINIMUM;
-             folded = operand->next_folded[folded])
-            add_term(calculation, operand, metric, folded, sign);
-    } else if (!result->includes_callees && is_additive(result->type)) {
-        for (uint32_t callee = operand->values.first_callee[path]; callee != NO_ID;
-             callee = operand->values.next_callee[callee])
-            add_term(calculation, operand, metric, callee, -sign);
+    struct encoding given = encoding_in(operand, metric), wanted = calculation->encodings[metric];
+    size_t count = operand->arithmetic.values.location_count;
+    uint8_t *term = is_same_encoding(given, wanted) ? calculation->term : calculation->converted;
+    if (term != calculation->term && !form_convert(given, calculation->term, wanted, term, count))
+        return;
+    if (calculation->operation == OPERATION_DIFFERENCE && operand != calculation->operands)
+        form_scale(wanted, term, count, -1);
+    for (size_t first = 0, end; first < count; first = end) {
+        for (end = first + 1; end < count && operand->columns[end] == operand->columns[end - 1] + 1;)
+            end++;
+        form_add(wanted, calculation->row + (size_t)operand->columns[first] * wanted.stride, 1,
+                 term + first * wanted.stride, end - first);
     }
 }
 
-/* In a merger, the last input that has the metric and the path gives the values. */
-static bool find_terms(void *context, uint32_t metric, uint32_t path)
+static bool takes_shares(const struct calculation *calculation)
 {
-    struct calculation *calculation = context;
-    arrsetlen(calculation->terms, 0);
-    for_each (operand, calculation->operands) {
-        if (operand->metrics[metric] == NO_ID || operand->paths[path] == NO_ID)
-            continue;
-        if (calculation->operation == OPERATION_MERGE)
-            arrsetlen(calculation->terms, 0);
-        add_terms_of(calculation, operand, metric, path);
-    }
-    return arrlenu(calculation->terms) > 0;
+    return calculation->operation == OPERATION_MEAN || calculation->operation == OPERATION_CUT;
 }
 
-static bool apply_term(const struct calculation *calculation, struct term term, uint32_t metric, union value *row,
-                       struct error *error)
+/* Cube adds shares to a row that it has filled with zero bytes on writing the first location. So the minima of the
+ * other locations become 0. */
+static void begin_row(struct calculation *calculation, uint32_t metric)
 {
-    struct values *values = &term.operand->values;
-    uint32_t own_metric = term.operand->metrics[metric];
-    union value *fetched = memset(values->fetched, 0, values->location_count * sizeof *fetched);
-    if (!values->source.fetch(values->source.context, own_metric, &term.path, 1, fetched, error))
+    struct encoding encoding = calculation->encodings[metric];
+    size_t length = arrlenu(calculation->result.definitions.locations);
+    if (takes_shares(calculation))
+        memset(calculation->row, 0, length * encoding.stride);
+    form_clear(encoding, calculation->row, takes_shares(calculation) ? 1 : length);
+}
+
+/* Returns whether there was anything to add. A missing minimum is the largest number, and is multiplied as that. */
+static bool add_path(struct calculation *calculation, struct operand *operand, uint32_t metric, uint32_t path,
+                     bool is_first)
+{
+    struct arithmetic *arithmetic = &operand->arithmetic;
+    struct view view = {operand->metrics[metric], calculation->result.metrics[metric].includes_callees};
+    bool counts_missing = !is_plain(encoding_in(operand, metric)) &&
+                          (calculation->operation != OPERATION_CUT || operand->profile->metrics[view.metric].is_empty);
+    if (!counts_missing && !values_has_row(&arithmetic->values, view.metric, path) &&
+        (!view.with_callees || is_leaf(&arithmetic->outline, path)))
         return false;
-    enum value_type from = values->profile->metrics[own_metric].type, to = calculation->result.metrics[metric].type;
-    const uint32_t *columns = term.operand->columns;
-    size_t count = values->location_count;
-    if (is_integral(to))
-        for (size_t i = 0; i < count; i++)
-            row[columns[i]].count += (uint64_t)term.sign * fetched[i].count;
-    else if (to == VALUE_MAXIMUM && calculation->operation == OPERATION_CUT && term.path != calculation->terms->path)
-        for (size_t i = 0; i < count; i++)
-            row[columns[i]].real = MAX(row[columns[i]].real, fetched[i].real);
-    else
-        for (size_t i = 0; i < count; i++)
-            row[columns[i]].real += term.sign * stored_as_real(fetched[i], from);
+    if (is_first)
+        begin_row(calculation, metric);
+    (takes_shares(calculation) ? arithmetic_share : arithmetic_path)(arithmetic, view, path, calculation->term);
+    add_term(calculation, operand, metric);
     return true;
 }
 
-static bool fetch(void *context, uint32_t metric, const uint32_t *paths, size_t path_count, union value *rows,
-                  struct error *error)
+static bool is_missing(struct calculation *calculation, uint32_t metric)
+{
+    struct encoding encoding = calculation->encodings[metric];
+    size_t length = arrlenu(calculation->result.definitions.locations);
+    if (calculation->missing_metric != metric)
+        form_clear(encoding, calculation->missing_row, length);
+    calculation->missing_metric = metric;
+    return memcmp(calculation->row, calculation->missing_row, length * encoding.stride) == 0;
+}
+
+static bool provides(const struct operand *operand, uint32_t metric, uint32_t path)
+{
+    return operand->metrics[metric] != NO_ID && operand->paths[path] != NO_ID;
+}
+
+/* In a merger, the last input that has the path and values of the metric gives them. Otherwise NULL. */
+static const struct operand *only_operand(const struct calculation *calculation, uint32_t metric, uint32_t path)
+{
+    const struct operand *only = NULL;
+    for_each (operand, calculation->operands)
+        if (calculation->operation == OPERATION_MERGE && provides(operand, metric, path) &&
+            (!only || !operand->profile->metrics[operand->metrics[metric]].is_empty))
+            only = operand;
+    return only;
+}
+
+static bool fetch_encoded(void *context, uint32_t metric, uint32_t path, const void **row, struct error *error)
 {
     struct calculation *calculation = context;
-    size_t length = arrlenu(calculation->result.definitions.locations);
-    for (size_t i = 0; i < path_count; i++) {
-        find_terms(calculation, metric, paths[i]);
-        for_each (term, calculation->terms)
-            if (!apply_term(calculation, *term, metric, rows + i * length, error))
-                return false;
+    bool has_terms = false, has_folded = !calculation->result.metrics[metric].includes_callees;
+    const struct operand *only = only_operand(calculation, metric, path);
+    for_each (operand, calculation->operands) {
+        if (only ? operand != only : !provides(operand, metric, path))
+            continue;
+        uint32_t own = operand->paths[path];
+        has_terms |= add_path(calculation, operand, metric, own, !has_terms);
+        for (uint32_t folded = operand->first_folded[own]; has_folded && folded != NO_ID;
+             folded = operand->next_folded[folded])
+            has_terms |= add_path(calculation, operand, metric, folded, !has_terms);
+        if (!values_succeeded(&operand->arithmetic.values, error))
+            return false;
     }
-    if (calculation->operation == OPERATION_MEAN)
-        for (size_t i = 0; i < path_count * length; i++)
-            rows[i].real /= (double)arrlenu(calculation->operands);
+    *row = has_terms && !is_missing(calculation, metric) ? calculation->row : NULL;
+    /* A metric without any row would read as zero bytes. */
+    if (!*row && path == 0 && !is_plain(calculation->encodings[metric])) {
+        form_clear(calculation->encodings[metric], calculation->row,
+                   arrlenu(calculation->result.definitions.locations));
+        *row = calculation->row;
+    }
     return true;
 }
 
@@ -133,14 +184,23 @@ static void keep_common_attributes(struct calculation *calculation)
 
 bool algebra_write(const struct algebra *algebra, const char *path, struct error *error)
 {
-    struct calculation calculation = {algebra->operation};
+    const struct profile *first = cube_profile(*algebra->inputs);
+    if (count_copied_paths(algebra, first) > arrlenu(first->tree.paths) + MOST_REPEATED_PATHS)
+        return failure(error, "-r %s: each of its recursive calls becomes a root, which would add over %d call paths",
+                       algebra->root, MOST_REPEATED_PATHS);
+    struct calculation calculation = {algebra->operation, .missing_metric = NO_ID};
     calculation.operands = unite_dimensions(algebra, &calculation.result);
+    for_each (operand, calculation.operands)
+        operand->arithmetic.factor = algebra->operation == OPERATION_MEAN ? 1 / (double)arrlenu(algebra->inputs) : 1;
     keep_common_attributes(&calculation);
-    for (uint32_t metric = 0; metric < arrlenu(calculation.result.metrics); metric++)
-        choose_storage(&calculation, metric);
-    bool is_written =
-        cube_write(path, &calculation.result, (struct row_source){fetch, &calculation, find_terms}, error);
-    arrfree(calculation.terms);
+    choose_storage(&calculation);
+    bool is_written = cube_write_encoded(
+        path, &calculation.result, (struct encoded_source){calculation.encodings, fetch_encoded, &calculation}, error);
+    arrfree(calculation.encodings);
+    free(calculation.row);
+    free(calculation.missing_row);
+    free(calculation.term);
+    free(calculation.converted);
     operands_free(calculation.operands);
     profile_free(&calculation.result);
     return is_written;

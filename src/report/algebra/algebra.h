@@ -13,5 +13,5 @@ struct algebra {
     const char **pruned;   /* growable array: the names of regions whose calls are folded into their callers */
 };
 
-/* Opaque metrics are left out. */
+/* Opaque metrics are left out, and as in Cube so are void sub-metrics. */
 bool algebra_write(const struct algebra *algebra, const char *path, struct error *error);

@@ -5,7 +5,6 @@
 
 #include "base/containers.h"
 #include "report/path_union.h"
-#include "report/slices.h"
 
 static uint32_t *no_ids(size_t count)
 {
@@ -31,20 +30,23 @@ static void unite_metrics(struct profile *result, struct operand *operand)
 {
     const struct metric *metrics = operand->profile->metrics;
     uint32_t *united = allocate(arrlenu(metrics), sizeof *united);
+    bool *is_void = allocate(arrlenu(metrics), sizeof *is_void);
     for (uint32_t id = 0; id < arrlenu(metrics); id++) {
         struct metric metric = metrics[id];
+        is_void[id] = metric.parent != NO_ID && (metric.is_void || is_void[metric.parent]);
         metric.parent = metric.parent == NO_ID ? NO_ID : united[metric.parent];
         united[id] = metric.parent;
-        if (metric.is_opaque)
+        if (metric.is_opaque || is_void[id])
             continue;
         united[id] = profile_find_metric(result, metric.unique_name);
         if (united[id] == NO_ID)
             united[id] = profile_add_metric(result, metric);
         result->metrics[united[id]].is_empty &= metric.is_empty;
         result->metrics[united[id]].is_void &= metric.is_void;
-        if (!metric.is_empty)
+        if (!metric.is_empty || !is_plain(cube_encoding(operand->arithmetic.cube, id)))
             set_id(&operand->metrics, united[id], id);
     }
+    free(is_void);
     free(united);
 }
 
@@ -56,31 +58,63 @@ static bool is_pruned(const struct algebra *algebra, const char *name)
     return false;
 }
 
-static void unite_paths(const struct algebra *algebra, struct path_union *paths, struct operand *operand)
+static bool becomes_root(const struct algebra *algebra, const struct profile *profile, uint32_t path)
+{
+    return algebra->root ? strcmp(path_region(profile, path)->name, algebra->root) == 0
+                         : profile->tree.paths[path].parent == NO_ID;
+}
+
+/* By the input's path. A path's host is itself, or the caller that it is folded into. */
+struct placement {
+    uint32_t *united, *hosts;
+};
+
+/* As in Cube, a recursive call of the root is copied too, but its values go to the root that it becomes itself. */
+static void copy_subtree(const struct algebra *algebra, struct path_union *paths, struct operand *operand,
+                         struct placement placed, uint32_t root)
 {
     const struct profile *profile = operand->profile;
-    size_t count = arrlenu(profile->tree.paths);
-    /* A path's host is itself, or the caller that it is folded into. */
-    uint32_t *united = no_ids(count), *hosts = no_ids(count);
-    operand->first_folded = no_ids(count);
-    operand->next_folded = no_ids(count);
-    for (uint32_t path = 0; path < count; path++) {
-        const char *name = path_region(profile, path)->name;
-        uint32_t parent = profile->tree.paths[path].parent, host = parent == NO_ID ? NO_ID : hosts[parent];
-        if (host == NO_ID && (algebra->root ? strcmp(name, algebra->root) != 0 : parent != NO_ID))
+    const uint32_t *ends = operand->arithmetic.outline.subtree_ends;
+    for (uint32_t path = root, recursion_end = 0; path < ends[root]; path++) {
+        if (path > root && path >= recursion_end && becomes_root(algebra, profile, path))
+            recursion_end = ends[path];
+        operand->has_recursive_roots |= path < recursion_end;
+        uint32_t parent = profile->tree.paths[path].parent, host = path == root ? NO_ID : placed.hosts[parent];
+        if (host == NO_ID || (host == parent && !is_pruned(algebra, path_region(profile, path)->name))) {
+            placed.hosts[path] = path;
+            placed.united[path] = path_union_add(paths, profile, path, host == NO_ID ? NO_ID : placed.united[host]);
+            set_id(&operand->paths, placed.united[path], path < recursion_end ? NO_ID : path);
             continue;
-        if (host == NO_ID || (host == parent && !is_pruned(algebra, name))) {
-            hosts[path] = path;
-            united[path] = path_union_add(paths, profile, path, host == NO_ID ? NO_ID : united[host]);
-            set_id(&operand->paths, united[path], path);
-        } else if (!is_task_root(profile, path)) { /* whose stubs hold its time already */
-            hosts[path] = host;
+        }
+        placed.hosts[path] = host;
+        if (path >= recursion_end) {
             operand->next_folded[path] = operand->first_folded[host];
             operand->first_folded[host] = path;
         }
     }
-    free(united);
-    free(hosts);
+}
+
+static void unite_paths(const struct algebra *algebra, struct path_union *paths, struct operand *operand)
+{
+    size_t count = arrlenu(operand->profile->tree.paths);
+    struct placement placed = {no_ids(count), no_ids(count)};
+    operand->first_folded = no_ids(count);
+    operand->next_folded = no_ids(count);
+    for (uint32_t path = 0; path < count; path++)
+        if (becomes_root(algebra, operand->profile, path))
+            copy_subtree(algebra, paths, operand, placed, path);
+    free(placed.united);
+    free(placed.hosts);
+}
+
+size_t count_copied_paths(const struct algebra *algebra, const struct profile *profile)
+{
+    struct call_outline outline = outline_calls(profile);
+    size_t count = 0;
+    for (uint32_t path = 0; path < arrlenu(profile->tree.paths); path++)
+        count += becomes_root(algebra, profile, path) ? outline.subtree_ends[path] - path : 0;
+    call_outline_free(&outline);
+    return count;
 }
 
 struct system_union {
@@ -185,7 +219,7 @@ static void unite_systems(const struct algebra *algebra, struct profile *result,
     }
     struct operand *largest = operands;
     for_each (operand, operands)
-        if (operand->values.location_count > largest->values.location_count)
+        if (operand->arithmetic.values.location_count > largest->arithmetic.values.location_count)
             largest = operand;
     unite_system(&system, result, largest);
     borrow_topologies(result, largest->profile);
@@ -202,7 +236,7 @@ struct operand *unite_dimensions(const struct algebra *algebra, struct profile *
     struct path_union paths = {result};
     for_each (input, algebra->inputs) {
         struct operand operand = {cube_profile(*input)};
-        values_init(&operand.values, operand.profile, cube_values(*input));
+        arithmetic_init(&operand.arithmetic, *input);
         unite_metrics(result, &operand);
         unite_paths(algebra, &paths, &operand);
         arrput(operands, operand);
@@ -220,7 +254,7 @@ struct operand *unite_dimensions(const struct algebra *algebra, struct profile *
 void operands_free(struct operand *operands)
 {
     for_each (operand, operands) {
-        values_free(&operand->values);
+        arithmetic_free(&operand->arithmetic);
         arrfree(operand->metrics);
         arrfree(operand->paths);
         free(operand->first_folded);

@@ -94,7 +94,8 @@ void export_folded_stacks(struct export *export)
         if (is_repeated(export, path))
             continue;
         char *label = path_label(slices->profile, path), *frame = frame_name(label);
-        const char *stack = trail_step(&trail, slices->depths[path], slices->depths[path] ? ";" : "", frame);
+        const char *stack =
+            trail_step(&trail, slices->outline.depths[path], slices->outline.depths[path] ? ";" : "", frame);
         if (export->is_by_location)
             put_stacks_by_location(export, path, stack, row);
         else if (path_weight(export, path) > 0)

@@ -47,7 +47,7 @@ static void put_csv_header(const struct export *export)
 static void put_csv_path(const struct slices *slices, uint32_t path, struct trail *trail, FILE *stream)
 {
     const struct region *region = path_region(slices->profile, path);
-    uint32_t parent = slices->profile->tree.paths[path].parent, depth = slices->depths[path];
+    uint32_t parent = slices->profile->tree.paths[path].parent, depth = slices->outline.depths[path];
     fprintf(stream, "%u,", path);
     if (parent != NO_ID)
         put_integer(parent, stream);

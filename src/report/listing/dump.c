@@ -6,34 +6,34 @@
 #include "report/export/text.h"
 #include "report/listing/listing.h"
 
-enum { EXTREME_DIGITS = 12, CELL_PADDING = 12, RULE_LENGTH = 79 };
+enum { CELL_PADDING = 12, RULE_LENGTH = 79 };
 
 static const char subroutines_caption[] = "   Subroutines     ";
 
 /* One item's values of one metric: by location, or only the total. */
 struct column {
-    enum value_type type;
-    double *own;
-    double *subroutines; /* in a flat profile only */
-    bool is_leaf;
+    struct encoding encoding;
+    uint8_t *own;
+    uint8_t *subroutines; /* in a flat profile only */
+    bool has_subroutines;
 };
 
 struct dump {
-    struct slices *slices;
+    struct arithmetic *arithmetic;
     const struct dump_listing *listing;
     FILE *stream;
     uint32_t *items, *places; /* growable arrays; a place is an index into a column */
     struct column *columns;   /* growable array: one for each metric that stands on the same line */
 };
 
-static uint32_t *choose_items(const struct slices *slices, const struct dump_listing *listing)
+static uint32_t *choose_items(const struct arithmetic *arithmetic, const struct dump_listing *listing)
 {
-    size_t region_count = arrlenu(slices->profile->definitions.regions);
+    size_t region_count = arrlenu(arithmetic->profile->definitions.regions);
     bool *is_called = allocate(region_count, sizeof *is_called);
     uint32_t *items = NULL;
     for_each (path, listing->paths)
         if (listing->is_flat)
-            is_called[slices->profile->tree.paths[*path].region] = true;
+            is_called[arithmetic->profile->tree.paths[*path].region] = true;
         else
             arrput(items, *path);
     for (uint32_t region = 0; region < region_count; region++)
@@ -43,54 +43,38 @@ static uint32_t *choose_items(const struct slices *slices, const struct dump_lis
     return items;
 }
 
-static void read_values(const struct dump *dump, struct slice slice, uint32_t item, double *values)
-{
-    if (dump->listing->is_aggregated)
-        *values = (dump->listing->is_flat ? slices_region_total : slices_path_total)(dump->slices, slice, item);
-    else
-        (dump->listing->is_flat ? slices_region_row : slices_path_row)(dump->slices, slice, item, values);
-}
-
 static void read_column(const struct dump *dump, uint32_t metric, uint32_t item, struct column *column)
 {
     const struct dump_listing *listing = dump->listing;
-    const struct slices *slices = dump->slices;
-    struct slice slice = {metric, listing->with_callees && !listing->is_flat, listing->without_submetrics};
-    column->type = slices->profile->metrics[metric].type;
-    read_values(dump, slice, item, column->own);
-    if (!listing->is_flat)
+    struct view view = {metric, listing->with_callees && !listing->is_flat, listing->without_submetrics,
+                        listing->is_aggregated};
+    column->encoding = cube_encoding(dump->arithmetic->cube, metric);
+    if (!listing->is_flat) {
+        arithmetic_path(dump->arithmetic, view, item, column->own);
         return;
-    slice.with_callees = true;
-    read_values(dump, slice, item, column->subroutines);
-    size_t count = listing->is_aggregated ? 1 : slices->values.location_count;
-    for (size_t i = 0; i < count && is_additive(column->type); i++)
-        column->subroutines[i] -= column->own[i];
-    column->is_leaf = true;
-    for (uint32_t path = slices->first_of_region[item]; path != NO_ID; path = slices->next_of_region[path])
-        column->is_leaf &= slices_is_leaf(slices, path);
+    }
+    arithmetic_region(dump->arithmetic, view, item, column->own);
+    view.with_callees = true;
+    column->has_subroutines = arithmetic_region(dump->arithmetic, view, item, column->subroutines);
 }
 
-/* Returns the length. Like Cube, shows 0 for a counter that ran backwards. */
-static size_t put_cell(const struct dump *dump, const struct column *column, const double *values, uint32_t place)
+/* Returns the length. */
+static size_t put_cell(const struct dump *dump, const struct column *column, const uint8_t *values, uint32_t place)
 {
-    char text[NUMBER_SIZE];
-    double value = column->type == VALUE_UINT64 ? MAX(values[place], 0) : values[place];
-    char *end =
-        values == column->subroutines && column->is_leaf
-            ? stpcpy(text, "0.")
-            : spell_value(text, value, column->type, is_additive(column->type) ? LISTED_DIGITS : EXTREME_DIGITS);
-    return fwrite_unlocked(text, 1, (size_t)(end - text), dump->stream);
+    if (values == column->subroutines && !column->has_subroutines)
+        return (size_t)fprintf(dump->stream, "0.");
+    return form_print(column->encoding, values + (size_t)place * column->encoding.stride, dump->stream);
 }
 
 static uint32_t number_of(const struct dump *dump, uint32_t item)
 {
-    return dump->listing->is_flat ? item : dump->slices->numbers[item];
+    return dump->listing->is_flat ? item : dump->arithmetic->outline.numbers[item];
 }
 
 /* To be freed. */
 static char *caption_of(const struct dump *dump, uint32_t item)
 {
-    const struct profile *profile = dump->slices->profile;
+    const struct profile *profile = dump->arithmetic->profile;
     const struct region *region =
         dump->listing->is_flat ? &profile->definitions.regions[item] : path_region(profile, item);
     return format_text("%s(id=%u)", region->name, number_of(dump, item));
@@ -123,7 +107,7 @@ static void put_all_metrics(const struct dump *dump)
             listing->is_aggregated ? "" : ", Thread ID");
     for_each (metric, listing->metrics) {
         putc(',', dump->stream);
-        put_csv_field(dump->slices->profile->metrics[*metric].unique_name, false, dump->stream);
+        put_csv_field(dump->arithmetic->profile->metrics[*metric].unique_name, false, dump->stream);
         fputs(listing->is_flat ? ",Subroutines" : "", dump->stream);
     }
     putc('\n', dump->stream);
@@ -139,7 +123,7 @@ static void put_blocks(const struct dump *dump, uint32_t metric)
     bool is_csv = dump->listing->style == DUMP_CSV;
     if (!is_csv)
         fprintf(dump->stream, "# Print out the data of the metric %s\n\n",
-                dump->slices->profile->metrics[metric].unique_name);
+                dump->arithmetic->profile->metrics[metric].unique_name);
     for_each (item, dump->items) {
         char *caption = caption_of(dump, *item);
         if (is_csv)
@@ -159,9 +143,9 @@ static void repeat(char character, size_t from, size_t to, FILE *stream)
         putc_unlocked(character, stream);
 }
 
-static void put_table_line(const struct dump *dump, const char *caption, int caption_width, const double *values)
+static void put_table_line(const struct dump *dump, const char *caption, int caption_width, const uint8_t *values)
 {
-    const struct location *locations = dump->slices->profile->definitions.locations;
+    const struct location *locations = dump->arithmetic->profile->definitions.locations;
     fprintf(dump->stream, "%-*s", caption_width, caption);
     for_each (place, dump->places) {
         size_t length = put_cell(dump, dump->columns, values, *place);
@@ -173,7 +157,7 @@ static void put_table_line(const struct dump *dump, const char *caption, int cap
 
 static void put_table(const struct dump *dump, uint32_t metric)
 {
-    const struct profile *profile = dump->slices->profile;
+    const struct profile *profile = dump->arithmetic->profile;
     int caption_width = 0;
     for_each (item, dump->items) {
         char *caption = caption_of(dump, *item);
@@ -214,18 +198,17 @@ static void put_metrics(const struct dump *dump)
         (dump->listing->style == DUMP_HUMAN ? put_table : put_blocks)(dump, *metric);
 }
 
-void list_values(struct slices *slices, const struct dump_listing *listing, FILE *stream)
+void list_values(struct arithmetic *arithmetic, const struct dump_listing *listing, FILE *stream)
 {
-    struct dump dump = {slices, listing, stream, choose_items(slices, listing)};
+    struct dump dump = {arithmetic, listing, stream, choose_items(arithmetic, listing)};
     if (listing->is_aggregated)
         arrput(dump.places, 0);
     else
         for_each (location, listing->locations)
             arrput(dump.places, *location);
-    size_t length = listing->is_aggregated ? 1 : slices->values.location_count;
     do
-        arrput(dump.columns, ((struct column){.own = allocate(length, sizeof(double)),
-                                              .subroutines = allocate(length, sizeof(double))}));
+        arrput(dump.columns,
+               ((struct column){.own = arithmetic_new_row(arithmetic), .subroutines = arithmetic_new_row(arithmetic)}));
     while (listing->style == DUMP_CSV2 && arrlenu(dump.columns) < arrlenu(listing->metrics));
     (listing->style == DUMP_CSV2 ? put_all_metrics : put_metrics)(&dump);
     for_each (column, dump.columns) {

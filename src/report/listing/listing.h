@@ -3,9 +3,7 @@
 
 #include <stdio.h>
 
-#include "report/slices.h"
-
-enum { LISTED_DIGITS = 6 };
+#include "report/arithmetic/arithmetic.h"
 
 /* All arrays here are growable arrays of ids. */
 struct stat_listing {
@@ -14,11 +12,11 @@ struct stat_listing {
 };
 
 /* Each path with and without its callees, and then each callee. */
-void list_callees(struct slices *slices, const struct stat_listing *listing, FILE *stream);
-void list_distributions(struct slices *slices, const struct stat_listing *listing, FILE *stream);
+void list_callees(struct arithmetic *arithmetic, const struct stat_listing *listing, FILE *stream);
+void list_distributions(struct arithmetic *arithmetic, const struct stat_listing *listing, FILE *stream);
 
 /* The regions with the most time of their own. Takes no paths. */
-bool list_top_regions(struct slices *slices, const struct stat_listing *listing, size_t count, FILE *stream,
+bool list_top_regions(struct arithmetic *arithmetic, const struct stat_listing *listing, size_t count, FILE *stream,
                       struct error *error);
 
 enum dump_style { DUMP_HUMAN, DUMP_GNUPLOT, DUMP_CSV, DUMP_CSV2 };
@@ -31,8 +29,8 @@ struct dump_listing {
     bool is_flat;       /* lists the regions of the paths */
 };
 
-void list_values(struct slices *slices, const struct dump_listing *listing, FILE *stream);
-void list_structure(const struct slices *slices, FILE *stream);
+void list_values(struct arithmetic *arithmetic, const struct dump_listing *listing, FILE *stream);
+void list_structure(const struct arithmetic *arithmetic, FILE *stream);
 
 struct tree_listing {
     uint32_t metric; /* or NO_ID */
@@ -41,4 +39,4 @@ struct tree_listing {
     double threshold; /* a share of the total */
 };
 
-void list_call_tree(struct slices *slices, const struct tree_listing *listing, FILE *stream);
+void list_call_tree(struct arithmetic *arithmetic, const struct tree_listing *listing, FILE *stream);

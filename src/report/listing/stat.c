@@ -11,7 +11,7 @@
 enum { CALLEE_COLUMN_WIDTH = 13, REGION_COLUMN_WIDTH = 14, COUNT_WIDTH = 7, INDENT = 2 };
 
 struct sheet {
-    struct slices *slices;
+    struct arithmetic *arithmetic;
     const struct stat_listing *listing;
     FILE *stream;
     int name_width, metric_width;
@@ -19,20 +19,25 @@ struct sheet {
     double *row;
 };
 
-static struct sheet open_sheet(struct slices *slices, const struct stat_listing *listing, FILE *stream)
+static struct sheet open_sheet(struct arithmetic *arithmetic, const struct stat_listing *listing, FILE *stream)
 {
-    slices->sums_extremes = true; /* as Cube does, over callees and over locations */
-    return (struct sheet){slices, listing, stream, .row = allocate(slices->values.location_count, sizeof(double))};
+    return (struct sheet){arithmetic, listing, stream, .row = arithmetic_new_row(arithmetic)};
 }
 
 static const struct metric *metric_of(const struct sheet *sheet, uint32_t id)
 {
-    return &sheet->slices->profile->metrics[id];
+    return &sheet->arithmetic->profile->metrics[id];
+}
+
+static bool is_whole(const struct sheet *sheet, uint32_t metric)
+{
+    struct encoding encoding = cube_encoding(sheet->arithmetic->cube, metric);
+    return is_integral(encoding.type) && encoding.size == sizeof(uint64_t);
 }
 
 static const char *name_of(const struct sheet *sheet, uint32_t path)
 {
-    return path_region(sheet->slices->profile, path)->name;
+    return path_region(sheet->arithmetic->profile, path)->name;
 }
 
 static int width_for(const char *heading, int least)
@@ -65,14 +70,14 @@ static void put_cell(const struct sheet *sheet, const char *text, int width)
     }
 }
 
-static void put_number(struct sheet *sheet, double value, bool is_whole, int width)
+static void put_number(struct sheet *sheet, double value, bool has_no_fraction, int width)
 {
     if (isnan(value))
         put_cell(sheet, "", width);
     else if (sheet->listing->is_table)
-        fprintf(sheet->stream, " %*.*f", width - 1, is_whole ? 0 : LISTED_DIGITS, value);
+        fprintf(sheet->stream, " %*.*f", width - 1, has_no_fraction ? 0 : LISTED_DIGITS, value);
     else
-        fprintf(sheet->stream, is_whole ? ",%.0f" : sheet->has_number ? ",%#g" : ",%g", value);
+        fprintf(sheet->stream, has_no_fraction ? ",%.0f" : sheet->has_number ? ",%#g" : ",%g", value);
     sheet->has_number = true;
 }
 
@@ -81,7 +86,7 @@ static int longest_name(const struct sheet *sheet, size_t tag_length)
     size_t longest = strlen("Routine");
     for_each (path, sheet->listing->paths) {
         longest = MAX(longest, strlen(name_of(sheet, *path)) + tag_length);
-        for_each_callee (callee, sheet->slices, *path)
+        for_each_callee (callee, &sheet->arithmetic->outline, *path)
             longest = MAX(longest, strlen(name_of(sheet, callee)) + INDENT);
     }
     return (int)longest;
@@ -91,8 +96,8 @@ static void put_sums(struct sheet *sheet, uint32_t path, bool with_callees)
 {
     for_each (id, sheet->listing->metrics) {
         const struct metric *metric = metric_of(sheet, *id);
-        slices_path_row(sheet->slices, (struct slice){*id, with_callees}, path, sheet->row);
-        put_number(sheet, sum_of(sheet->row, sheet->slices->values.location_count), is_integral(metric->type),
+        arithmetic_numbers(sheet->arithmetic, (struct view){*id, with_callees}, path, sheet->row);
+        put_number(sheet, sum_of(sheet->row, sheet->arithmetic->values.location_count), is_whole(sheet, *id),
                    width_for(metric->unique_name, CALLEE_COLUMN_WIDTH));
     }
     putc('\n', sheet->stream);
@@ -107,9 +112,9 @@ static void put_metric_headings(const struct sheet *sheet, int least_width)
     putc('\n', sheet->stream);
 }
 
-void list_callees(struct slices *slices, const struct stat_listing *listing, FILE *stream)
+void list_callees(struct arithmetic *arithmetic, const struct stat_listing *listing, FILE *stream)
 {
-    struct sheet sheet = open_sheet(slices, listing, stream);
+    struct sheet sheet = open_sheet(arithmetic, listing, stream);
     sheet.name_width = longest_name(&sheet, strlen("INCL()")) + 1;
     put_name(&sheet, 0, "Routine", sheet.name_width);
     put_metric_headings(&sheet, CALLEE_COLUMN_WIDTH);
@@ -118,7 +123,7 @@ void list_callees(struct slices *slices, const struct stat_listing *listing, FIL
         put_sums(&sheet, *path, true);
         put_tagged_name(&sheet, INDENT, "EXCL", *path);
         put_sums(&sheet, *path, false);
-        for_each_callee (callee, slices, *path) {
+        for_each_callee (callee, &arithmetic->outline, *path) {
             put_name(&sheet, INDENT, name_of(&sheet, callee), sheet.name_width);
             put_sums(&sheet, callee, true);
         }
@@ -134,39 +139,40 @@ static const struct {
 } statistics[] = {{"Sum", 15, true},   {"Mean", 13},   {"Variance", 14},    {"Minimum", 13, true},
                   {"Quartile 25", 15}, {"Median", 13}, {"Quartile 75", 15}, {"Maximum", 13, true}};
 
-static double variance_of(const double *values, size_t count, double mean)
+/* Cube's formula, which loses the digits of large and nearly equal values. */
+static double variance_of(const double *values, size_t count, double sum)
 {
     double squares = 0;
     for (size_t i = 0; i < count; i++)
-        squares += (values[i] - mean) * (values[i] - mean);
-    return count > 1 ? squares / (double)(count - 1) : NAN;
+        squares += values[i] * values[i];
+    return count > 1 ? (squares - sum * sum / (double)count) / (double)(count - 1) : NAN;
 }
 
-static void put_distribution(struct sheet *sheet, struct slice slice, uint32_t path, int indent)
+static void put_distribution(struct sheet *sheet, struct view view, uint32_t path, int indent)
 {
-    const struct metric *metric = metric_of(sheet, slice.metric);
-    size_t count = sheet->slices->values.location_count;
-    slices_path_row(sheet->slices, slice, path, sheet->row);
+    const struct metric *metric = metric_of(sheet, view.metric);
+    size_t count = sheet->arithmetic->values.location_count;
+    arithmetic_numbers(sheet->arithmetic, view, path, sheet->row);
     double sum = sum_of(sheet->row, count), mean = sum / (double)count;
-    double figures[COUNT_OF(statistics)] = {sum, mean, variance_of(sheet->row, count, mean)};
+    double figures[COUNT_OF(statistics)] = {sum, mean, variance_of(sheet->row, count, sum)};
     estimate_quartiles(sheet->row, count, figures + COUNT_OF(figures) - QUARTILE_COUNT);
 
     put_name(sheet, 0, metric->unique_name, sheet->metric_width);
     fputs(sheet->listing->is_table ? "" : ",", sheet->stream);
     put_tagged_name(sheet, indent,
-                    slices_is_leaf(sheet->slices, path) ? "LEAF"
-                    : slice.with_callees                ? "INCL"
-                                                        : "EXCL",
+                    is_leaf(&sheet->arithmetic->outline, path) ? "LEAF"
+                    : view.with_callees                        ? "INCL"
+                                                               : "EXCL",
                     path);
     fprintf(sheet->stream, sheet->listing->is_table ? "%7zu" : ",%zu", count);
     for (size_t i = 0; i < COUNT_OF(statistics); i++)
-        put_number(sheet, figures[i], statistics[i].can_be_whole && is_integral(metric->type), statistics[i].width);
+        put_number(sheet, figures[i], statistics[i].can_be_whole && is_whole(sheet, view.metric), statistics[i].width);
     putc('\n', sheet->stream);
 }
 
-void list_distributions(struct slices *slices, const struct stat_listing *listing, FILE *stream)
+void list_distributions(struct arithmetic *arithmetic, const struct stat_listing *listing, FILE *stream)
 {
-    struct sheet sheet = open_sheet(slices, listing, stream);
+    struct sheet sheet = open_sheet(arithmetic, listing, stream);
     sheet.name_width = longest_name(&sheet, 0) + 1 + INDENT;
     for_each (metric, listing->metrics)
         sheet.metric_width = width_for(metric_of(&sheet, *metric)->unique_name, sheet.metric_width);
@@ -178,12 +184,12 @@ void list_distributions(struct slices *slices, const struct stat_listing *listin
     putc('\n', stream);
     for_each (metric, listing->metrics)
         for_each (path, listing->paths) {
-            put_distribution(&sheet, (struct slice){*metric, true}, *path, 0);
-            if (slices_is_leaf(slices, *path))
+            put_distribution(&sheet, (struct view){*metric, true}, *path, 0);
+            if (is_leaf(&arithmetic->outline, *path))
                 continue;
-            put_distribution(&sheet, (struct slice){*metric, false}, *path, INDENT);
-            for_each_callee (callee, slices, *path)
-                put_distribution(&sheet, (struct slice){*metric, true}, callee, INDENT);
+            put_distribution(&sheet, (struct view){*metric, false}, *path, INDENT);
+            for_each_callee (callee, &arithmetic->outline, *path)
+                put_distribution(&sheet, (struct view){*metric, true}, callee, INDENT);
             putc('\n', stream);
         }
     free(sheet.row);
@@ -200,13 +206,56 @@ static int compare_times(const void *left, const void *right)
     return a->time > b->time ? -1 : a->time < b->time ? 1 : (a->id > b->id) - (a->id < b->id);
 }
 
+/* The locations of a node combine as the metric's type says, and the nodes as numbers. */
+static double sum_of_nodes(const struct definitions *definitions, struct encoding encoding, const uint8_t *row)
+{
+    size_t node_count = arrlenu(definitions->system_nodes);
+    uint8_t *totals = allocate(node_count, encoding.stride);
+    bool *is_used = allocate(node_count, sizeof *is_used);
+    form_clear(encoding, totals, node_count);
+    for (size_t i = 0; i < arrlenu(definitions->locations); i++) {
+        size_t node = definitions->processes[definitions->locations[i].process].system_node;
+        form_add(encoding, totals + node * encoding.stride, 1, row + i * encoding.stride, 1);
+        is_used[node] = true;
+    }
+    double sum = 0;
+    for (size_t node = 0; node < node_count; node++)
+        sum += is_used[node] ? form_number(encoding, totals + node * encoding.stride) : 0;
+    free(is_used);
+    free(totals);
+    return sum;
+}
+
+static double path_total(const struct sheet *sheet, struct view view, uint32_t path)
+{
+    struct arithmetic *arithmetic = sheet->arithmetic;
+    struct encoding encoding = cube_encoding(arithmetic->cube, view.metric);
+    if (is_plain(encoding) || view.with_callees) {
+        arithmetic_numbers(arithmetic, view, path, sheet->row);
+        return sum_of(sheet->row, arithmetic->values.location_count);
+    }
+    arithmetic_path(arithmetic, view, path, sheet->row);
+    return sum_of_nodes(&arithmetic->profile->definitions, encoding, (const uint8_t *)sheet->row);
+}
+
+/* Recursive calls count once. */
+static double region_total(const struct sheet *sheet, struct view view, uint32_t region)
+{
+    struct arithmetic *arithmetic = sheet->arithmetic;
+    double total = 0;
+    for (uint32_t path = arithmetic->first_of_region[region]; path != NO_ID; path = arithmetic->next_of_region[path])
+        if (!view.with_callees || !arithmetic->is_recursion[path])
+            total += path_total(sheet, view, path);
+    return total;
+}
+
 /* A growable array. A sampled region has time but no visits. */
-static struct ranked_region *rank_regions(struct slices *slices, uint32_t time, uint32_t visits, size_t count)
+static struct ranked_region *rank_regions(const struct sheet *sheet, uint32_t time, uint32_t visits, size_t count)
 {
     struct ranked_region *ranking = NULL;
-    for (uint32_t id = 0; id < arrlenu(slices->profile->definitions.regions); id++) {
-        struct ranked_region region = {id, slices_region_total(slices, (struct slice){time}, id)};
-        if (region.time != 0 || slices_region_total(slices, (struct slice){visits}, id) != 0)
+    for (uint32_t id = 0; id < arrlenu(sheet->arithmetic->profile->definitions.regions); id++) {
+        struct ranked_region region = {id, region_total(sheet, (struct view){time}, id)};
+        if (region.time != 0 || region_total(sheet, (struct view){visits}, id) != 0)
             arrput(ranking, region);
     }
     if (ranking)
@@ -216,24 +265,25 @@ static struct ranked_region *rank_regions(struct slices *slices, uint32_t time, 
     return ranking;
 }
 
-static void put_region_total(struct sheet *sheet, struct slice slice, uint32_t region)
+static void put_region_total(struct sheet *sheet, struct view view, uint32_t region)
 {
-    const struct metric *metric = metric_of(sheet, slice.metric);
-    put_number(sheet, slices_region_total(sheet->slices, slice, region), is_integral(metric->type),
+    const struct metric *metric = metric_of(sheet, view.metric);
+    put_number(sheet, region_total(sheet, view, region), is_whole(sheet, view.metric),
                width_for(metric->unique_name, REGION_COLUMN_WIDTH));
 }
 
-bool list_top_regions(struct slices *slices, const struct stat_listing *listing, size_t count, FILE *stream,
+bool list_top_regions(struct arithmetic *arithmetic, const struct stat_listing *listing, size_t count, FILE *stream,
                       struct error *error)
 {
     static const char first_heading[] = "cube::Region";
-    const struct region *regions = slices->profile->definitions.regions;
-    uint32_t time = profile_find_metric(slices->profile, "time"),
-             visits = profile_find_metric(slices->profile, "visits");
+    const struct region *regions = arithmetic->profile->definitions.regions;
+    uint32_t time = profile_find_metric(arithmetic->profile, "time"),
+             visits = profile_find_metric(arithmetic->profile, "visits");
     if (time == NO_ID || visits == NO_ID)
         return failure(error, "the list of top regions needs the metrics time and visits");
-    struct ranked_region *ranking = rank_regions(slices, time, visits, count);
-    struct sheet sheet = {slices, listing, stream, .name_width = width_for(first_heading, 0)};
+    struct sheet sheet = open_sheet(arithmetic, listing, stream);
+    struct ranked_region *ranking = rank_regions(&sheet, time, visits, count);
+    sheet.name_width = width_for(first_heading, 0);
     for_each (region, ranking)
         sheet.name_width = width_for(regions[region->id].name, sheet.name_width);
     put_name(&sheet, 0, first_heading, sheet.name_width);
@@ -246,13 +296,14 @@ bool list_top_regions(struct slices *slices, const struct stat_listing *listing,
             put_name(&sheet, 0, regions[region->id].name, sheet.name_width);
         else
             put_csv_field(regions[region->id].name, true, stream);
-        put_region_total(&sheet, (struct slice){visits}, region->id);
-        put_region_total(&sheet, (struct slice){time}, region->id);
-        put_region_total(&sheet, (struct slice){time, .with_callees = true}, region->id);
+        put_region_total(&sheet, (struct view){visits}, region->id);
+        put_region_total(&sheet, (struct view){time}, region->id);
+        put_region_total(&sheet, (struct view){time, .with_callees = true}, region->id);
         for_each (metric, listing->metrics)
-            put_region_total(&sheet, (struct slice){*metric}, region->id);
+            put_region_total(&sheet, (struct view){*metric}, region->id);
         putc('\n', stream);
     }
     arrfree(ranking);
+    free(sheet.row);
     return true;
 }

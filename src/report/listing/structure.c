@@ -8,14 +8,14 @@
 #include "report/listing/listing.h"
 
 /* `margin` is what stands before each of the node's lines. */
-typedef void node_printer(const struct slices *slices, uint32_t id, const char *margin, FILE *stream);
+typedef void node_printer(const struct arithmetic *arithmetic, uint32_t id, const char *margin, FILE *stream);
 
 static void put_heading(const char *title, FILE *stream)
 {
     fprintf(stream, "\n\n =============== %s ============= \n", title);
 }
 
-static void put_forest(const struct slices *slices, struct forest forest, node_printer *put_node, FILE *stream)
+static void put_forest(const struct arithmetic *arithmetic, struct forest forest, node_printer *put_node, FILE *stream)
 {
     uint32_t *order = depth_first_order(forest), *depths = allocate(forest.count, sizeof *depths),
              *last_children = allocate(forest.count, sizeof *last_children);
@@ -30,7 +30,7 @@ static void put_forest(const struct slices *slices, struct forest forest, node_p
         const char *text = trail_step(&margin, depths[id], "", "");
         fputs_unlocked(text, stream);
         fputs_unlocked(parent == NO_ID ? "" : "  |-", stream);
-        put_node(slices, id, text, stream);
+        put_node(arithmetic, id, text, stream);
         trail_step(&margin, depths[id], "", parent == NO_ID ? "" : last_children[parent] == id ? "  " : "  |");
     }
     trail_free(&margin);
@@ -39,13 +39,16 @@ static void put_forest(const struct slices *slices, struct forest forest, node_p
     free(order);
 }
 
-static void put_metric(const struct slices *slices, uint32_t id, const char *margin, FILE *stream)
+static void put_metric(const struct arithmetic *arithmetic, uint32_t id, const char *margin, FILE *stream)
 {
     (void)margin;
-    const struct metric *metric = &slices->profile->metrics[id];
+    const struct metric *metric = &arithmetic->profile->metrics[id];
+    char *type = encoding_name(cube_encoding(arithmetic->cube, id));
+    type[strcspn(type, "(")] = '\0';
     fprintf(stream, "%s  ( id=%u, %s, %s, %s, , %s, %s convertible, cacheable)\n", metric->display_name, id,
-            metric->unique_name, metric->unit, metric->is_opaque ? "UNKNOWN" : cube_type_word(metric->type),
-            metric->description, metric->includes_callees ? "INCLUSIVE" : "EXCLUSIVE");
+            metric->unique_name, metric->unit, type, metric->description,
+            metric->includes_callees ? "INCLUSIVE" : "EXCLUSIVE");
+    free(type);
 }
 
 static void put_region_details(const struct profile *profile, uint32_t id, FILE *stream)
@@ -55,11 +58,11 @@ static void put_region_details(const struct profile *profile, uint32_t id, FILE 
             profile->region_words[id].paradigm, profile->region_words[id].role, region->description);
 }
 
-static void put_path(const struct slices *slices, uint32_t id, const char *margin, FILE *stream)
+static void put_path(const struct arithmetic *arithmetic, uint32_t id, const char *margin, FILE *stream)
 {
-    const struct profile *profile = slices->profile;
+    const struct profile *profile = arithmetic->profile;
     const struct region *region = path_region(profile, id);
-    fprintf(stream, "%s  [ ( id=%u,   mod=%s), ", region->name, slices->numbers[id],
+    fprintf(stream, "%s  [ ( id=%u,   mod=%s), ", region->name, arithmetic->outline.numbers[id],
             profile_path_line(profile, id).file);
     put_region_details(profile, profile->tree.paths[id].region, stream);
     fprintf(stream, ", mode=%s]\n", region->file);
@@ -80,10 +83,10 @@ static void put_ranked(const char *name, uint32_t id, const char *type, uint32_t
 }
 
 /* The nodes come first in this numbering, then the processes, then the locations. */
-static void put_system_element(const struct slices *slices, uint32_t id, const char *margin, FILE *stream)
+static void put_system_element(const struct arithmetic *arithmetic, uint32_t id, const char *margin, FILE *stream)
 {
     (void)margin;
-    const struct definitions *definitions = &slices->profile->definitions;
+    const struct definitions *definitions = &arithmetic->profile->definitions;
     if (id < arrlenu(definitions->system_nodes)) {
         const struct system_node *node = &definitions->system_nodes[id];
         fprintf(stream, "%s %s (id=%u, class=%s, description= )\n", node->class_name, node->name, id, node->class_name);
@@ -100,9 +103,9 @@ static void put_system_element(const struct slices *slices, uint32_t id, const c
     put_ranked(location->name, id, cube_location_word(location->type), location->index_in_process, ")\n", stream);
 }
 
-static void put_system(const struct slices *slices, FILE *stream)
+static void put_system(const struct arithmetic *arithmetic, FILE *stream)
 {
-    const struct definitions *definitions = &slices->profile->definitions;
+    const struct definitions *definitions = &arithmetic->profile->definitions;
     uint32_t *parents = NULL;
     for_each (node, definitions->system_nodes)
         arrput(parents, node->parent);
@@ -110,13 +113,13 @@ static void put_system(const struct slices *slices, FILE *stream)
         arrput(parents, process->system_node);
     for_each (location, definitions->locations)
         arrput(parents, (uint32_t)arrlenu(definitions->system_nodes) + location->process);
-    put_forest(slices, (struct forest){parents, sizeof *parents, arrlenu(parents)}, put_system_element, stream);
+    put_forest(arithmetic, (struct forest){parents, sizeof *parents, arrlenu(parents)}, put_system_element, stream);
     arrfree(parents);
 }
 
-void list_structure(const struct slices *slices, FILE *stream)
+void list_structure(const struct arithmetic *arithmetic, FILE *stream)
 {
-    const struct profile *profile = slices->profile;
+    const struct profile *profile = arithmetic->profile;
     put_heading("CUBE ATTRIBUTES", stream);
     int key_width = 0;
     for_each (attribute, profile->attributes)
@@ -125,7 +128,7 @@ void list_structure(const struct slices *slices, FILE *stream)
         fprintf(stream, "%-*s : %s\n", key_width, attribute->key, attribute->value);
     put_heading("CUBE MIRRORS", stream);
     put_heading("METRIC DIMENSION", stream);
-    put_forest(slices, FOREST_OF(profile->metrics), put_metric, stream);
+    put_forest(arithmetic, FOREST_OF(profile->metrics), put_metric, stream);
     put_heading("CALLTREE DIMENSION", stream);
     fputs(" -------------------------- LIST OF REGIONS --------------------------\n", stream);
     for (uint32_t id = 0; id < arrlenu(profile->definitions.regions); id++) {
@@ -135,9 +138,9 @@ void list_structure(const struct slices *slices, FILE *stream)
         fprintf(stream, ", mod=%s)\n", region->file);
     }
     fputs(" -------------------------- CALL TREE --------------------------------\n", stream);
-    put_forest(slices, FOREST_OF(profile->tree.paths), put_path, stream);
+    put_forest(arithmetic, FOREST_OF(profile->tree.paths), put_path, stream);
     put_heading("SYSTEM DIMENSION", stream);
-    put_system(slices, stream);
+    put_system(arithmetic, stream);
     put_heading("TOPOLOGIES", stream);
     for_each (topology, profile->topologies) {
         fprintf(stream, "%s:", topology->name);
