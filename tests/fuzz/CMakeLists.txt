@@ -1,5 +1,6 @@
 # Each fuzz_<target>.c becomes a libFuzzer program with PARTITUR_FUZZ, and otherwise a test that replays
 # regressions/<target>/.
+set(src ${PROJECT_SOURCE_DIR}/src)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_library(fuzz_support OBJECT support.c)
 target_link_libraries(fuzz_support PUBLIC partitur_report)
@@ -9,7 +10,6 @@ if(PARTITUR_FUZZ)
     target_link_options(fuzz_support PUBLIC -fsanitize=fuzzer)
 else()
     # Sanitized copies of the parsers take the place of those in the layers. Unoptimized, they compile in seconds.
-    set(src ${PROJECT_SOURCE_DIR}/src)
     file(GLOB_RECURSE parsers CONFIGURE_DEPENDS ${src}/base/*.c ${src}/model/*.c ${src}/format/*.c)
     list(FILTER parsers EXCLUDE REGEX "/remapping.c$")
     target_sources(fuzz_support PRIVATE replay.c ${parsers} ${src}/report/pieces.c ${src}/report/recovery.c)
@@ -33,3 +33,22 @@ foreach(source IN LISTS sources)
     add_dependencies(fuzzers ${name})
     add_test(NAME ${name} COMMAND ${name} ${CMAKE_CURRENT_SOURCE_DIR}/regressions/${target})
 endforeach()
+
+# Two targets compile the files that they cover, and take the other commands' code from the executable. They replace the
+# functions that would start programs.
+add_library(fuzz_cli STATIC $<TARGET_OBJECTS:partitur>)
+set_target_properties(fuzz_cli PROPERTIES LINKER_LANGUAGE C)
+target_link_libraries(fuzz_cli PUBLIC $<TARGET_PROPERTY:partitur,LINK_LIBRARIES>)
+add_dependencies(fuzz_cli partitur)
+function(cover target)
+    list(TRANSFORM ARGN PREPEND ${src}/)
+    file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+    target_sources(${target} PRIVATE ${sources})
+    target_link_libraries(${target} PRIVATE fuzz_cli)
+endfunction()
+cover(fuzz_binary symbols/*.c cli/instrument/object_filter.c cli/run/target.c runtime/adapters/compiler/reach.c
+      runtime/adapters/unwinding/rules.c)
+cover(fuzz_commands cli/cube/*.c cli/run/forwarding.c cli/run/launch_line.c cli/instrument/build_command.c
+      cli/instrument/pomp*.c runtime/adapters/openmp/directives.c runtime/adapters/preload/gate/environment.c)
+target_link_options(fuzz_binary PRIVATE LINKER:--wrap=output_of,--wrap=run_and_wait)
+target_link_options(fuzz_commands PRIVATE LINKER:--wrap=find_program,--wrap=inspect_target,--wrap=run_and_wait)

@@ -1,15 +1,19 @@
-/* A .cubex file: the archive, its anchor, all values, and what scorep-score and square make of them. An input of
- * several parts is an anchor and then the index and data of each metric, which lets their sizes change without breaking
- * the archive. */
+/* A .cubex file: the archive, its anchor, all values, and what scorep-score, square and cube_* make of them. An input
+ * of several parts is an anchor and then the index and data of each metric, which lets their sizes change without
+ * breaking the archive. */
 #include "base/containers.h"
 #include "format/cube/layout.h"
 #include "format/cube/reader.h"
 #include "format/cube/tar.h"
+#include "report/algebra/algebra.h"
 #include "report/diagnosis/diagnosis.h"
 #include "report/hierarchy.h"
+#include "report/listing/listing.h"
 #include "report/sanity.h"
 #include "report/score_table.h"
 #include "support.h"
+
+enum { LISTED_COUNT = 4 };
 
 static const char PATH[] = "input.cubex", SUMMARY_PATH[] = "summary.cubex";
 
@@ -103,6 +107,44 @@ static void print_findings(struct cube *cube)
     cube_close(summary);
 }
 
+static void print_listings(struct cube *cube)
+{
+    struct arithmetic arithmetic;
+    arithmetic_init(&arithmetic, cube);
+    struct dump_listing dump = {.with_callees = true, .without_submetrics = true};
+    for (uint32_t id = 0; id < arrlenu(arithmetic.profile->metrics) && id < LISTED_COUNT; id++)
+        if (!arithmetic.profile->metrics[id].is_opaque)
+            arrput(dump.metrics, id);
+    for (uint32_t path = 0; path < arithmetic.values.path_count && path < LISTED_COUNT; path++)
+        arrput(dump.paths, path);
+    arrput(dump.locations, 0);
+    for (unsigned form = 0; form < 4 && dump.metrics; form++) {
+        dump.is_aggregated = form & 1;
+        dump.is_flat = form & 2;
+        list_values(&arithmetic, &dump, discarding_stream());
+    }
+    list_distributions(&arithmetic, &(struct stat_listing){dump.metrics, dump.paths}, discarding_stream());
+    list_structure(&arithmetic, discarding_stream());
+    arrfree(dump.metrics);
+    arrfree(dump.paths);
+    arrfree(dump.locations);
+    arithmetic_free(&arithmetic);
+}
+
+/* The size of the input picks one of Cube's operations. */
+static void write_result(struct cube *cube, size_t size)
+{
+    struct algebra algebra = {size % (OPERATION_CUT + 1)};
+    const struct profile *profile = cube_profile(cube);
+    arrput(algebra.inputs, cube);
+    if (algebra.operation != OPERATION_CUT)
+        arrput(algebra.inputs, cube);
+    else if (profile->tree.paths)
+        algebra.root = path_region(profile, 0)->name;
+    algebra_write(&algebra, SUMMARY_PATH, &(struct error){0});
+    arrfree(algebra.inputs);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     struct mapped_file input = {bytes, size}, rest = input;
@@ -118,6 +160,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
         read_values(cube);
         print_score(cube);
         print_findings(cube);
+        print_listings(cube);
+        write_result(cube, size);
     } else {
         require_mention(&error, PATH);
     }

@@ -10,7 +10,7 @@ import seeds
 
 WORK = seeds.ROOT / "build-fuzz"
 REGRESSIONS = seeds.ROOT / "tests" / "fuzz" / "regressions"
-LONGEST_INPUTS = {"cubex": 98304, "otf2": 8192, "piece": 32768, "text": 4096}
+LONGEST_INPUTS = {"binary": 16384, "commands": 1024, "cubex": 98304, "otf2": 8192, "piece": 32768, "text": 4096}
 
 
 def start(target: str, seconds: int, scratch: Path) -> "subprocess.Popen[bytes]":

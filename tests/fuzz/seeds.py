@@ -9,6 +9,7 @@ import tarfile
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import cycle
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -29,6 +30,42 @@ ANCHOR = b"""<cube><attr key="a" value="b"/><metrics><metric id="0" type="INCLUS
 <region id="0"><name>main</name></region><cnode calleeId="0"><cnode calleeId="0"><parameter partype="numeric"/></cnode>
 </cnode><machine><class>m</class><process><type>accelerator</type><thread Id="0"><rank>0</rank></thread></process>
 </machine><cart name="c"><dim size="1"/><coord locId="0">0</coord></cart></cube>"""
+SYMBOLS = [b"_ZN2ns4GridIiLm3EEclERKSt6vectorIdSaIdEE.isra.0", b"__grid.inner_MOD_solve@V1", b"main._omp_fn.0",
+           b"_Z4workPZ4workvE14_Z4workv.Frame.actor"]
+SOURCE = b"""#include "main.h" // remark\r
+#pragma omp for
+auto text = R"x(")x" + 1'000;
+#pragma pomp inst begin(work)
+!$OMP DO
+!POMP$ INST END(work)
+      include 'main.f'
+#line 3 "out/pomp-file-1/main.h"
+out/pomp-file-1: -Wl,-s,--as-needed 'two words' -x c++ -masm=intel -pipe"""
+ENVIRONMENT = b"""SCOREP_TOTAL_MEMORY=1G
+LD_PRELOAD=/lib/libpartitur.so:libother.so
+OMP_NUM_THREADS=4
+PBS_NODEFILE=hosts
+SLURM_EXPORT_ENV=NONE
+SCAN_MPI_LAUNCHER=launch"""
+COMMAND_LINES = """scorep --user --thread=omp ccache gcc -O2 -g -I . -iquote . -c main.c -o main.o
+scorep --mpp=mpi mpif90 -ffixed-form main.f main.f90 @flags -Wl,-s,-z,now -Xlinker -x -lm -static
+scorep env A=b nvcc -ccbin g++ -dc -x cu main.c
+scan mpirun.openmpi -np 4 --mca mca_base_env_list A -x LD_PRELOAD=a ./vi in : -n2 --wdir=x env OMP_NUM_THREADS=2 vi
+run mpiexec.hydra -ppn 2 -genv LD_PRELOAD a -envnone numactl python3 -m scorep main.py
+run srun -N 2 --ntasks-per-node=4 --export=A,B -- ./program
+cube_stat -p -m time,visits -r main,solve -% profile
+cube_stat -t 3 -m max_time profile
+cube_dump -m all -c 0-2,leafs,level<2 -c name=/s.*e/ -t 0,1 -x excl -z incl -s csv2 -o out profile
+cube_dump -w -r -m time,min_time -t aggr -s gnuplot profile
+cube_calltree -m time -i -p -t 5 -c -a -f profile
+cube_cut -r solve -p print -o out profile
+cube_diff -C profile profile
+cube_mean profile profile profile
+cube_merge -c profile profile
+scorep-score -r -c 2 -s visits -g bufferpercent=1,type=both profile.cubex
+export --format csv -l -m time,visits profile.cubex
+diff --threshold 5 --json --focus solve profile.cubex profile.cubex
+model --at 64 --scaling weak 1=profile.cubex 2=profile.cubex 4=profile.cubex 8=profile.cubex 16=profile.cubex"""
 
 
 def measure(folder: Path) -> None:
@@ -55,6 +92,9 @@ def small_cubex() -> Iterator[list[bytes]]:
         packed = b"ZCUBEX.DATA" + struct.pack(order + "7Q", 2, 0, 0, len(row), 8, len(row), len(row)) + 2 * row
         yield [anchor, index, b"CUBEX.DATA" + bytes(72), b"", b"", index, b"CUBEX.DATA" + b"\1" * 16]
         yield [gzip.compress(anchor), index, packed]
+    for dtype in b"RATE", b"COMPLEX", b"NDOUBLES(3)", b"HISTOGRAM(3)", b"SCALE_FUNC", b"MINDOUBLE":
+        values = struct.pack(">II", 2, 0) + struct.pack(">211d", *range(211))
+        yield [ANCHOR % dtype, index, b"CUBEX.DATA" + values]
 
 
 def cubex(folder: Path) -> Iterator[list[bytes]]:
@@ -86,7 +126,35 @@ def text(folder: Path) -> Iterator[list[bytes]]:
         yield [contents, FUNCTION, b"_ZN2ns4GridC2Ev", b"/home/src/grid.c"]
 
 
-MAKERS = {"cubex": cubex, "otf2": otf2, "piece": piece, "text": text}
+def unwinding_entries(library: Path) -> Iterator[list[bytes]]:
+    """Each frame description after its common entry, both without their lengths and ids."""
+    section = library.with_suffix(".eh_frame")
+    subprocess.run(["objcopy", "-O", "binary", "--only-section=.eh_frame", library, section], check=True)
+    table, offset, entries = section.read_bytes() + bytes(8), 0, {}
+    while (head := struct.unpack_from("II", table, offset))[0]:
+        length, distance = head
+        entries[offset] = table[offset + 8:offset + 4 + length]
+        if distance:
+            yield [entries[offset + 4 - distance], entries[offset]]
+        offset += 4 + length
+
+
+def binary(folder: Path) -> Iterator[list[bytes]]:
+    source, output = Path(__file__).parent / "programs" / "library.c", folder / "library"
+    small = "-shared -nostdlib -Wl,-z,noseparate-code,-z,norelro"
+    for command in (f"gcc -g {small}", f"gcc -gdwarf-4 -fno-plt {small}", f"gcc -s -fcf-protection {small}",
+                    f"clang -g {small}", "gcc -g1 -c -finstrument-functions", "clang -c -finstrument-functions"):
+        subprocess.run([*command.split(), "-O2", "-fPIC", source, "-o", output], check=True)
+        yield [output.read_bytes()]
+        yield from ([symbol, *entries] for symbol, entries in zip(cycle(SYMBOLS), unwinding_entries(output)))
+
+
+def commands(folder: Path) -> Iterator[list[bytes]]:
+    for line in COMMAND_LINES.splitlines():
+        yield ["\n".join(line.split()).encode(), SOURCE if line.startswith("scorep ") else ENVIRONMENT]
+
+
+MAKERS = {"binary": binary, "commands": commands, "cubex": cubex, "otf2": otf2, "piece": piece, "text": text}
 
 
 def write(target: str, measurements: Path, corpus: Path, longest: int) -> None:

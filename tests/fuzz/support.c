@@ -85,8 +85,8 @@ void touch_text(const char *text)
 
 /* The linker puts these in place of map_file and unmap_file: a sanitizer knows where a heap block ends, but not where
  * the file in a mapping does. */
-bool copy_file(const char *path, struct mapped_file *file, struct error *error) __asm__("__wrap_map_file");
-void free_file(struct mapped_file *file) __asm__("__wrap_unmap_file");
+STAND_IN_FOR(map_file, copy_file);
+STAND_IN_FOR(unmap_file, free_file);
 
 bool copy_file(const char *path, struct mapped_file *file, struct error *error)
 {
