@@ -124,6 +124,7 @@ def test_a_job_that_is_ended_is_recovered(head, mpi):
     Path("job.sh").write_text(f"""scan -t -e experiment {launcher(head, mpi)} ./app hang >output &
         while [ $(grep -c came output) != {RANKS} ] && kill -0 $!; do sleep 0.2; done
         kill $!; wait""")
+    Path("output").touch()
     head.run("sh job.sh", **NETWORK)
     assert "rank 0: main > MPI_Recv, waiting for rank 1" in Path("experiment/partial.txt").read_text()
     check_hosts(check_profile(RANKS))
