@@ -1,7 +1,7 @@
 # Generates the recipes for cube_remap2 from the metric table, and builds them into the CUBE4 writer. So the runtime
 # carries their text, and none of the report layer's code.
 file(GLOB sources CONFIGURE_DEPENDS src/report/generator/*.c)
-add_executable(generate_remapping ${sources} src/report/metric_table.c src/report/region_classes.c
+add_executable(generate_remapping ${sources} src/report/hierarchy/metric_table.c src/report/hierarchy/region_classes.c
                                   src/report/name_list.c src/format/cube/layout.c)
 target_link_libraries(generate_remapping PRIVATE partitur_model)
 set_target_properties(generate_remapping PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/generators)

@@ -7,7 +7,7 @@
 #include "cli/commands.h"
 #include "cli/launched_job.h"
 #include "cli/options.h"
-#include "report/recovery.h"
+#include "report/recovery/recovery.h"
 #include "transport/reduction.h"
 
 static const char usage[] =

@@ -9,7 +9,7 @@
 #include "cli/installation.h"
 #include "model/setting_table.h"
 #include "model/settings.h"
-#include "report/metric_table.h"
+#include "report/hierarchy/metric_table.h"
 
 static const char usage[] = "Usage: scorep-info TOPIC [OPTION]\n"
                             "\n"

@@ -3,7 +3,7 @@
 
 #include "cli/commands.h"
 #include "cli/options.h"
-#include "report/recovery.h"
+#include "report/recovery/recovery.h"
 
 static const char usage[] =
     "Usage: partitur recover DIRECTORY\n"

@@ -17,7 +17,7 @@
 #include "report/diagnosis/diagnosis.h"
 #include "report/json_values.h"
 #include "report/page/page.h"
-#include "report/recovery.h"
+#include "report/recovery/recovery.h"
 
 static const char usage[] =
     "Usage: partitur report [OPTIONS] EXPERIMENT_DIRECTORY | FILE.cubex | TRACE.otf2\n"

@@ -16,7 +16,7 @@
 #include "cli/run/job.h"
 #include "model/launch.h"
 #include "model/settings.h"
-#include "report/recovery.h"
+#include "report/recovery/recovery.h"
 
 static const char usage[] = "Usage: scan [OPTIONS] [LAUNCHER [ITS OPTIONS]] PROGRAM [ARGUMENTS]\n"
                             "\n"

@@ -9,7 +9,7 @@
 #include "cli/cube/common.h"
 #include "cli/options.h"
 #include "format/cube/reader.h"
-#include "report/recovery.h"
+#include "report/recovery/recovery.h"
 
 static const char usage[] =
     "Usage: scorep-score [OPTIONS] profile.cubex | EXPERIMENT_DIRECTORY\n"

@@ -1,8 +1,8 @@
 /* The part of scorep-score that square runs too. */
 #pragma once
 
-#include "report/filter_proposal.h"
-#include "report/score_table.h"
+#include "report/score/filter_proposal.h"
+#include "report/score/score_table.h"
 
 struct score_request {
     const char *profile_path, *filter_path;

@@ -11,7 +11,7 @@
 #include "cli/options.h"
 #include "format/piece/folder.h"
 #include "model/dropping.h"
-#include "report/live_view.h"
+#include "report/recovery/live_view.h"
 
 enum { DEFAULT_PATH_COUNT = 10, POLLS = 200, POLL_MICROSECONDS = 50000 };
 

@@ -12,7 +12,7 @@ else()
     # Sanitized copies of the parsers take the place of those in the layers. Unoptimized, they compile in seconds.
     file(GLOB_RECURSE parsers CONFIGURE_DEPENDS ${src}/base/*.c ${src}/model/*.c ${src}/format/*.c)
     list(FILTER parsers EXCLUDE REGEX "/remapping.c$")
-    target_sources(fuzz_support PRIVATE replay.c ${parsers} ${src}/report/pieces.c ${src}/report/recovery.c)
+    target_sources(fuzz_support PRIVATE replay.c ${parsers} ${src}/report/recovery/pieces.c ${src}/report/recovery/recovery.c)
     if(NOT PARTITUR_SANITIZER)
         target_compile_options(fuzz_support PUBLIC -O0 -g1 ${FUZZ_SANITIZERS})
         target_link_options(fuzz_support PUBLIC ${FUZZ_SANITIZERS})

@@ -7,10 +7,10 @@
 #include "format/cube/tar.h"
 #include "report/algebra/algebra.h"
 #include "report/diagnosis/diagnosis.h"
-#include "report/hierarchy.h"
+#include "report/hierarchy/hierarchy.h"
+#include "report/hierarchy/sanity.h"
 #include "report/listing/listing.h"
-#include "report/sanity.h"
-#include "report/score_table.h"
+#include "report/score/score_table.h"
 #include "support.h"
 
 enum { LISTED_COUNT = 4 };

@@ -3,7 +3,7 @@
 #include "base/containers.h"
 #include "format/otf2/archive_writer.h"
 #include "format/otf2/decoder.h"
-#include "format/otf2/repair.h"
+#include "format/piece/repair.h"
 #include "support.h"
 
 /* Far below OTF2's least, so that a short input has several. */

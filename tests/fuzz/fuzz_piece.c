@@ -4,8 +4,8 @@
 #include "base/containers.h"
 #include "format/piece/folder.h"
 #include "format/piece/writer.h"
-#include "report/live_view.h"
-#include "report/recovery.h"
+#include "report/recovery/live_view.h"
+#include "report/recovery/recovery.h"
 #include "support.h"
 
 enum { MOST_PIECES = 3, SHOWN_PATHS = 20, MOST_RECOVERED_RANKS = 64, MOST_RECOVERED_MEMBERS = 4096 };

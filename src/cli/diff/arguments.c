@@ -7,7 +7,7 @@
 #include "cli/report/sources.h"
 #include "model/run_notes.h"
 #include "report/json_values.h"
-#include "report/recovery.h"
+#include "report/recovery/recovery.h"
 
 static bool take_shared_option(struct study_request *request, int option, const char *value, struct error *error)
 {

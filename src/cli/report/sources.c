@@ -11,7 +11,7 @@
 #include "base/patterns.h"
 #include "base/text_list.h"
 #include "format/otf2/trace.h"
-#include "report/hierarchy.h"
+#include "report/hierarchy/hierarchy.h"
 
 /* What an analysis with details may take, with room for traces that are all communication. */
 enum { BYTES_PER_EVENT = 32 };

@@ -3,8 +3,8 @@
 
 #include "analysis/analysis.h"
 #include "cli/launched_job.h"
+#include "report/hierarchy/sanity.h"
 #include "report/report.h"
-#include "report/sanity.h"
 
 struct sources {
     bool forces, omits_idle_threads;

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/containers.h"
-#include "report/path_union.h"
+#include "report/algebra/path_union.h"
 
 static uint32_t *no_ids(size_t count)
 {

@@ -5,7 +5,7 @@
 
 #include "base/patterns.h"
 #include "model/device_names.h"
-#include "report/metric_table.h"
+#include "report/hierarchy/metric_table.h"
 
 /* Skew-binary jumps: two of equal length in a row make one. */
 static uint32_t far_caller_below(const struct path_facts *paths, uint32_t caller)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/containers.h"
-#include "report/region_classes.h"
+#include "report/hierarchy/region_classes.h"
 #include "report/report.h"
 #include "report/values.h"
 

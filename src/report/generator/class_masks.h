@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "report/region_classes.h"
+#include "report/hierarchy/region_classes.h"
 
 /* Statements that set ${class_N}[callpath] to 1 or 0 for each class N, and ${has_class_N} if any call path is in it. */
 void print_class_masks(FILE *stream, enum input_kind kind);

@@ -8,7 +8,7 @@
 #include "base/memory.h"
 #include "base/patterns.h"
 #include "report/generator/class_masks.h"
-#include "report/metric_table.h"
+#include "report/hierarchy/metric_table.h"
 
 #define OWN_TIME "(metric::time(e) - metric::omp_idle_threads(e))"
 

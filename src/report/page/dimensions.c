@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/containers.h"
-#include "report/activities.h"
-#include "report/metric_table.h"
+#include "report/hierarchy/activities.h"
+#include "report/hierarchy/metric_table.h"
 #include "report/region_names.h"
 
 static json_int_t parent_index(uint32_t parent)

@@ -11,7 +11,7 @@
 #include "base/files.h"
 #include "base/pages.h"
 #include "format/otf2/archive_writer.h"
-#include "format/otf2/repair.h"
+#include "format/piece/repair.h"
 #include "runtime/core/clock.h"
 #include "runtime/core/process.h"
 #include "runtime/core/shelter.h"

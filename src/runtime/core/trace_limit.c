@@ -2,7 +2,7 @@
 
 #include <sys/statvfs.h>
 
-#include "format/otf2/repair.h"
+#include "format/piece/repair.h"
 #include "runtime/core/checkpoint.h"
 #include "runtime/core/process.h"
 #include "runtime/core/recorder.h"

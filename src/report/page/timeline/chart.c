@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "analysis/sorting.h"
-#include "report/region_classes.h"
+#include "report/hierarchy/region_classes.h"
 
 /* As the cube's metrics divide the time, so that the views agree. */
 static void classify_paths(struct chart *chart)

@@ -4,7 +4,7 @@
 #include "analysis/context.h"
 #include "analysis/details.h"
 #include "base/byte_stream.h"
-#include "report/activities.h"
+#include "report/hierarchy/activities.h"
 #include "report/page/document.h"
 #include "report/report.h"
 

@@ -1,4 +1,4 @@
-#include "report/pieces.h"
+#include "report/recovery/pieces.h"
 
 #include "base/containers.h"
 #include "base/text_list.h"

@@ -1,7 +1,7 @@
 /* Prints a score in the layout of scorep-score, which scripts rely on. */
 #pragma once
 
-#include "report/score.h"
+#include "report/score/score.h"
 
 enum score_order { BY_MAX_BUFFER, BY_TOTAL_TIME, BY_TIME_PER_VISIT, BY_VISITS, BY_NAME, SCORE_ORDER_COUNT };
 

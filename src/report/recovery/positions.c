@@ -1,4 +1,4 @@
-#include "report/positions.h"
+#include "report/recovery/positions.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "report/region_classes.h"
+#include "report/hierarchy/region_classes.h"
 
 #include "base/containers.h"
 #include "base/patterns.h"

@@ -1,4 +1,4 @@
-#include "report/sanity.h"
+#include "report/hierarchy/sanity.h"
 
 #include <math.h>
 

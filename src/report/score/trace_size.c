@@ -1,4 +1,4 @@
-#include "report/trace_size.h"
+#include "report/score/trace_size.h"
 
 #include <string.h>
 

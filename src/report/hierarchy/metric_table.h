@@ -4,8 +4,8 @@
  * has no operand in the input is left out, with all below it. */
 #pragma once
 
-#include "report/derived.h"
-#include "report/region_classes.h"
+#include "report/hierarchy/derived.h"
+#include "report/hierarchy/region_classes.h"
 
 #define SUM_OF_CHILDREN "children"
 

@@ -3,6 +3,6 @@
 
 #include <stdio.h>
 
-#include "report/pieces.h"
+#include "report/recovery/pieces.h"
 
 void print_live_view(const struct merged_pieces *merged, size_t path_count, FILE *stream);

@@ -1,7 +1,7 @@
 /* Writes the filter of scorep-score -g. */
 #pragma once
 
-#include "report/score.h"
+#include "report/score/score.h"
 
 struct proposal_limits {
     bool takes_all; /* every filterable region, whatever the other fields say */

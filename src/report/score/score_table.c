@@ -1,4 +1,4 @@
-#include "report/score_table.h"
+#include "report/score/score_table.h"
 
 #include <inttypes.h>
 #include <string.h>

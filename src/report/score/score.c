@@ -1,4 +1,4 @@
-#include "report/score.h"
+#include "report/score/score.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -6,7 +6,7 @@
 #include "base/containers.h"
 #include "base/patterns.h"
 #include "report/name_list.h"
-#include "report/trace_size.h"
+#include "report/score/trace_size.h"
 #include "report/values.h"
 
 const struct score_type_traits score_types[] = {

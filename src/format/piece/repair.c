@@ -1,4 +1,4 @@
-#include "format/otf2/repair.h"
+#include "format/piece/repair.h"
 
 #include <errno.h>
 #include <fcntl.h>

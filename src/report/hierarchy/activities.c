@@ -1,6 +1,6 @@
-#include "report/activities.h"
+#include "report/hierarchy/activities.h"
 
-#include "report/region_classes.h"
+#include "report/hierarchy/region_classes.h"
 
 enum activity activity_of(const struct region *region, uint64_t classes)
 {

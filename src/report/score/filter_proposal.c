@@ -1,4 +1,4 @@
-#include "report/filter_proposal.h"
+#include "report/score/filter_proposal.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -8,7 +8,7 @@
 #include "base/string_pool.h"
 #include "format/filter_syntax.h"
 #include "format/signature.h"
-#include "report/score_table.h"
+#include "report/score/score_table.h"
 
 /* Regions with the same symbol, such as static functions in two files. A rule takes all of them or none. */
 struct namesakes {

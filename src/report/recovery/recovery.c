@@ -1,4 +1,4 @@
-#include "report/recovery.h"
+#include "report/recovery/recovery.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -11,9 +11,9 @@
 #include "base/text_list.h"
 #include "format/dropped_filter.h"
 #include "format/otf2/archive_writer.h"
-#include "format/otf2/repair.h"
 #include "format/piece/folder.h"
-#include "report/positions.h"
+#include "format/piece/repair.h"
+#include "report/recovery/positions.h"
 #include "transport/measured_profile.h"
 #include "transport/merge.h"
 

@@ -1,4 +1,4 @@
-#include "report/live_view.h"
+#include "report/recovery/live_view.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -6,7 +6,7 @@
 
 #include "base/containers.h"
 #include "base/printable.h"
-#include "report/positions.h"
+#include "report/recovery/positions.h"
 
 enum { NAMES_IN_PATH = 4, POSITION_LINES = 6 };
 

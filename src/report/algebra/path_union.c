@@ -1,4 +1,4 @@
-#include "report/path_union.h"
+#include "report/algebra/path_union.h"
 
 #include "base/containers.h"
 #include "report/region_names.h"

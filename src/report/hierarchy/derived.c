@@ -1,11 +1,11 @@
-#include "report/derived.h"
+#include "report/hierarchy/derived.h"
 
 #include <string.h>
 
 #include "base/containers.h"
 #include "model/device_names.h"
-#include "report/metric_table.h"
-#include "report/region_classes.h"
+#include "report/hierarchy/metric_table.h"
+#include "report/hierarchy/region_classes.h"
 
 /* Where a call path lies. */
 enum {

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "report/pieces.h"
+#include "report/recovery/pieces.h"
 
 /* One sentence on the ranks and time that the pieces cover. To be freed. */
 char *describe_coverage(const struct merged_pieces *merged);

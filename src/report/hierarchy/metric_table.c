@@ -1,4 +1,4 @@
-#include "report/metric_table.h"
+#include "report/hierarchy/metric_table.h"
 
 #define TIME_IN(region_class) "$time", region_class
 #define VISITS_IN(region_class) "$visits", region_class

@@ -1,4 +1,4 @@
-#include "report/hierarchy.h"
+#include "report/hierarchy/hierarchy.h"
 
 #include <math.h>
 #include <string.h>
@@ -6,7 +6,7 @@
 #include "base/containers.h"
 #include "base/patterns.h"
 #include "format/cube/writer.h"
-#include "report/metric_table.h"
+#include "report/hierarchy/metric_table.h"
 
 #define IDLE_THREADS_KEY "Partitur::IdleThreads"
 
