@@ -62,7 +62,7 @@ function(add_layer layer)
 endfunction()
 
 # A layer includes only from those before it.
-foreach(layer base model format symbols transport runtime analysis report cli)
+foreach(layer base machine model format symbols transport runtime analysis report cli)
     add_subdirectory(src/${layer})
 endforeach()
 

@@ -4,7 +4,8 @@ PYTHON ?= /usr/bin/python3
 JOBS ?= $(shell nproc)
 VERSION := $(shell awk '/^project/ { print $$3 }' CMakeLists.txt)
 
-.PHONY: all demo test lint sanitize fuzz bench gpu-check install uninstall dist deb release-check clean
+.PHONY: all demo test lint sanitize fuzz bench gpu-check cross-check clang-check minimal-check
+.PHONY: install uninstall dist deb release-check clean
 
 all:
 	@cmake -S . -B build --log-level=$(if $(wildcard build/CMakeCache.txt),NOTICE,STATUS) $(CMAKE_FLAGS)
@@ -53,6 +54,15 @@ bench:
 gpu-check: all
 	@$(PYTHON) tests/gpu/check.py
 
+# Other builds, each with the tests that apply to it; see docs/platforms.md.
+cross-check:
+	@scripts/install-packages build test cross
+	PYTHON=$(PYTHON) JOBS=$(JOBS) tests/platforms/check aarch64
+
+clang-check minimal-check: %-check:
+	@scripts/install-packages build test fuzz
+	PYTHON=$(PYTHON) JOBS=$(JOBS) tests/platforms/check $*
+
 # make install [PREFIX=~/.local] [DESTDIR=/staging]. Only some shells expand that tilde.
 install: all
 	cmake --install build --prefix "$(patsubst ~/%,$(HOME)/%,$(PREFIX))"
@@ -77,4 +87,4 @@ release-check: dist deb
 	$(PYTHON) -m pytest -v tests/release
 
 clean:
-	rm -rf build build-address build-thread build-fuzz
+	rm -rf build build-address build-thread build-fuzz build-aarch64 build-clang build-minimal

@@ -34,9 +34,14 @@ function(import_mpi_library compiler)
     endif()
 endfunction()
 
-foreach(compiler IN LISTS PARTITUR_MPI_COMPILERS)
-    import_mpi_library(${compiler})
-endforeach()
+# The wrappers of MPI's functions are generated.
+find_package(Python3 3.9 QUIET COMPONENTS Interpreter)
+if(Python3_FOUND)
+    foreach(compiler IN LISTS PARTITUR_MPI_COMPILERS)
+        import_mpi_library(${compiler})
+    endforeach()
+endif()
 if(NOT MPI_LIBRARIES_FOUND)
-    message(STATUS "MPI support: none, since none of ${PARTITUR_MPI_COMPILERS} works")
+    message(STATUS "MPI support: no, since it needs Python 3.9 and a working compiler in PARTITUR_MPI_COMPILERS "
+                   "(${PARTITUR_MPI_COMPILERS})")
 endif()

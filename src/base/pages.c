@@ -1,7 +1,9 @@
 #include "base/pages.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { ALIGNMENT = 16, SMALLEST_BLOCK = 16 << 10, LARGEST_BLOCK = 4 << 20 };
@@ -32,6 +34,16 @@ void *prefer_huge_pages(void *memory, size_t size)
     if (size > before_page)
         madvise((char *)memory + before_page, size - before_page, MADV_HUGEPAGE);
     return memory;
+}
+
+/* The kernel reads the new mask before it looks at the first argument, which makes no sense. */
+bool is_readable(uintptr_t address)
+{
+    int saved_errno = errno;
+    bool is_fault =
+        syscall(SYS_rt_sigprocmask, -1, address & -sizeof(uint64_t), NULL, sizeof(uint64_t)) != 0 && errno == EFAULT;
+    errno = saved_errno;
+    return !is_fault && address >= sizeof(uint64_t);
 }
 
 void *arena_allocate(struct arena *arena, size_t size)

@@ -14,6 +14,9 @@ void pages_free(void *pages, size_t size);
 /* For any large array that is yet to be touched: first-touch faults cost more than the work on it. Returns it. */
 void *prefer_huge_pages(void *memory, size_t size);
 
+/* Without a fault, and without changing errno. */
+bool is_readable(uintptr_t address);
+
 /* Small allocations that live as long as the process, aligned to 16 bytes. A zeroed arena is empty. */
 struct arena {
     char *next;

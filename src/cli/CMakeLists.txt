@@ -1,6 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_executable(partitur ${sources})
-target_link_libraries(partitur PRIVATE partitur_symbols partitur_format partitur_analysis partitur_report PkgConfig::DW ${CMAKE_DL_LIBS})
+target_link_libraries(partitur PRIVATE partitur_machine partitur_symbols partitur_format partitur_analysis partitur_report PkgConfig::DW ${CMAKE_DL_LIBS})
 install(TARGETS partitur DESTINATION bin)
 
 # The established names are links; main.c picks the subcommand from the name.

@@ -1,22 +1,19 @@
-if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-    message(FATAL_ERROR "The runtime supports x86-64 only, not ${CMAKE_SYSTEM_PROCESSOR}")
-endif()
 enable_language(ASM)
+add_compile_options(${RUNTIME_OPTIONS})
 set(library_directory ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 set(module_directory ${CMAKE_CURRENT_SOURCE_DIR}/adapters/compiler/module)
 
-file(GLOB sources CONFIGURE_DEPENDS core/*.c core/*.S adapters/compiler/*.c adapters/user/*.c adapters/pomp/*.c
+file(GLOB sources CONFIGURE_DEPENDS core/*.c adapters/compiler/*.c adapters/user/*.c adapters/pomp/*.c
      adapters/counters/*.c adapters/substrates/*.c adapters/libc/*.c adapters/preload/*.c
      adapters/unwinding/*.c adapters/sampling/*.c adapters/device/*.c)
-add_library(runtime_objects OBJECT ${sources})
-target_link_libraries(runtime_objects PUBLIC partitur_transport partitur_symbols)
-# Hooks run where arguments are in vector registers, and call their slow paths from inline assembly.
+add_library(runtime_objects OBJECT ${sources} ${MACHINE_DIRECTORY}/runtime.S)
+target_link_libraries(runtime_objects PUBLIC partitur_transport partitur_symbols partitur_machine)
 set_source_files_properties(adapters/compiler/hooks.c PROPERTIES COMPILE_OPTIONS
-                            "-O2;-mgeneral-regs-only;-mno-red-zone;-fno-stack-protector;-fno-sanitize=all")
+                            "-O2;${HOOK_OPTIONS};-fno-stack-protector;-fno-sanitize=all")
 
 # The hooks call into these too. Without builtins, no loop becomes a call of memcpy.
 set_source_files_properties(adapters/counters/quick.c adapters/counters/perf.c adapters/counters/rusage.c PROPERTIES
-                            COMPILE_OPTIONS "-O2;-mgeneral-regs-only;-fno-builtin;-fno-sanitize=all")
+                            COMPILE_OPTIONS "-O2;${HOOK_OPTIONS};-fno-builtin;-fno-sanitize=all")
 
 # PAPI is not linked, but loaded when a run asks for it.
 find_path(PAPI_INCLUDE_DIR papi.h)
@@ -26,14 +23,16 @@ if(PAPI_INCLUDE_DIR AND PAPI_LIBRARY)
     string(REGEX REPLACE "(\\.so\\.[0-9]+\\.[0-9]+).*" "\\1" papi_file ${papi_file})
     set_source_files_properties(adapters/counters/papi.c PROPERTIES COMPILE_DEFINITIONS PAPI_LIBRARY="${papi_file}"
                                 INCLUDE_DIRECTORIES ${PAPI_INCLUDE_DIR})
+    message(STATUS "PAPI support: yes, with ${PAPI_LIBRARY}")
+else()
+    message(STATUS "PAPI support: no, since its header or its library is missing")
 endif()
-message(STATUS "PAPI: ${PAPI_LIBRARY}")
 
 # The library's own copy of the hook symbols serves instrumented code that was linked without `scorep`.
 add_library(runtime SHARED $<TARGET_OBJECTS:runtime_objects> ${module_directory}/module.c
             adapters/unwinding/dynamic/unloading.c)
 target_compile_definitions(runtime PRIVATE HOOK_VISIBILITY=".weak")
-target_link_libraries(runtime PRIVATE partitur_transport partitur_symbols)
+target_link_libraries(runtime PRIVATE partitur_transport partitur_symbols partitur_machine)
 target_link_options(runtime PRIVATE LINKER:-z,now,-z,nodelete,-z,defs,--as-needed,--exclude-libs,ALL)
 set_target_properties(runtime PROPERTIES OUTPUT_NAME partitur)
 install(TARGETS runtime DESTINATION lib)
@@ -49,7 +48,7 @@ configure_file(${module_directory}/intel_syntax.s ${library_directory}/partitur_
 install(FILES ${library_directory}/partitur_intel_syntax.s DESTINATION lib)
 
 # For static executables: one object, whose inner names cannot clash with the program's.
-set(layers partitur_transport partitur_symbols partitur_format partitur_model partitur_base)
+set(layers partitur_transport partitur_symbols partitur_format partitur_model partitur_machine partitur_base)
 list(TRANSFORM layers REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE archives)
 add_custom_command(OUTPUT ${library_directory}/partitur_static.o
                    COMMAND ${CMAKE_LINKER} -r $<TARGET_OBJECTS:runtime_objects> ${archives} ${IBERTY_LIBRARY}
@@ -69,7 +68,7 @@ function(add_adapter name)
     add_library(partitur_${name} SHARED ${ARGN})
     # A tail call would show the library the program's return address, and make its inner calls look like the program's.
     target_compile_options(partitur_${name} PRIVATE -fno-optimize-sibling-calls)
-    target_link_libraries(partitur_${name} PRIVATE runtime partitur_model)
+    target_link_libraries(partitur_${name} PRIVATE runtime partitur_model partitur_machine)
     target_link_options(partitur_${name} PRIVATE
                         LINKER:-z,now,-z,nodelete,-z,defs,-Bsymbolic-functions,--no-as-needed,--exclude-libs,ALL)
     install(TARGETS partitur_${name} DESTINATION lib)

@@ -7,6 +7,7 @@
 #include "base/containers.h"
 #include "base/id_map.h"
 #include "base/patterns.h"
+#include "machine/conventions.h"
 #include "symbols/debug_file.h"
 #include "symbols/debug_info.h"
 #include "symbols/names.h"
@@ -260,7 +261,7 @@ const char *binary_find_import(struct binary *binary, uint64_t entry)
         GElf_Sym symbol;
         for (int i = 0; gelf_getrela(data, i, &relocation); i++) {
             uint64_t type = GELF_R_TYPE(relocation.r_info);
-            if (relocation.r_offset == entry && (type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT) &&
+            if (relocation.r_offset == entry && (type == RELOCATION_JUMP_SLOT || type == RELOCATION_GLOBAL_DATA) &&
                 gelf_getsym(symbols, (int)GELF_R_SYM(relocation.r_info), &symbol))
                 return elf_strptr(binary->elf, names, symbol.st_name);
         }

@@ -37,6 +37,44 @@ def test_visits_in_c(compiler, flags):
     assert int(region.get("begin")) in (14, 15) and int(region.get("end")) in (20, 21)
 
 
+@pytest.mark.parametrize("flags", ["-O0", f"-O2 -fno-inline {EFFECTS}"])
+def test_portable_hooks_of_gcc(flags):
+    build("--nocompiler gcc", "visits.c", "-finstrument-functions", "-fno-omit-frame-pointer", *flags.split())
+    assert visits(measure(**TRACING)) == Trace("experiment").visits() == C_VISITS
+    assert visits(measure(**name_filter("EXCLUDE * INCLUDE main twin_a"))) == {"main": 1, "main/twin_a": 10}
+
+
+@pytest.mark.parametrize("flags", ["-O2", "-O3 -fno-plt", "-O2 -static", "-O2 -no-pie -fno-pie"])
+def test_inlined_functions_count_as_their_callers(flags):
+    build("gcc", write("inlined.c", """void leaf(void) { __asm__(""); }
+        static inline int inner(int n) { if (n % 2) leaf(); return n; }
+        static inline int outer(int n) { return inner(n) + inner(n + 1); }
+        int host(int n) { n = outer(n); leaf(); return n; }
+        int main(void) { int sum = 0; for (int i = 0; i < 10; i++) sum += host(i); return sum != 100; }"""),
+          *flags.split())
+    assert visits(measure(**TRACING)) == Trace("experiment").visits() == {
+        "main": 1, "main/host": 10, "main/host/leaf": 20}
+    assert visits(measure(**name_filter("EXCLUDE host"))) == {"main": 1, "main/leaf": 20}
+
+
+def test_library_function_whose_address_the_program_takes():
+    build("gcc", write("work.c", "void work(void) {}"), "-O2", "-shared", "-fPIC", output="libwork.so")
+    build("gcc", write("main.c", """void work(void);
+        int main(void) { void (*volatile pointer)(void) = work; pointer(); work(); }"""),
+          "-O2", "-no-pie", "-fno-pie", "./libwork.so")
+    assert visits(measure()) == {"main": 1, "main/work": 2}
+
+
+def test_large_frame_after_a_jump():
+    build("gcc", write("jump.c", """#include <setjmp.h>
+        jmp_buf back;
+        void leap(void) { longjmp(back, 1); }
+        void small(void) { leap(); }
+        void large(void) { volatile char untouched[4096]; untouched[0] = 0; }
+        int main(void) { if (!setjmp(back)) small(); large(); }"""), "-O2")
+    assert visits(measure()) == {"main": 1, "main/small": 1, "main/small/leap": 1, "main/large": 1}
+
+
 @pytest.mark.parametrize("flags", [*LEVELS, "-O2 -flto", "-O2 -static"])
 def test_visits_in_fortran(flags):
     build("gfortran", "visits.f90", *flags.split())

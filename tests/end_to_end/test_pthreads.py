@@ -64,6 +64,18 @@ def test_many_short_threads(program):
     assert sequences(trace, "THREAD_END") == sequences(trace, "THREAD_WAIT") == Counter(range(1, 601))
 
 
+def test_wait_for_a_thread_is_analysed():
+    build("gcc", write("late.c", """#include <pthread.h>
+        #include <unistd.h>
+        void *rest(void *unused) { usleep(300000); return unused; }
+        int main(void) { pthread_t thread; pthread_create(&thread, 0, rest, 0); return pthread_join(thread, 0); }"""),
+          "-pthread")
+    assert visits(measure(**TRACING))["THREADS/rest"] == 1
+    run("scout experiment")
+    assert Cubex("experiment/scout.cubex").values("pthread_join_wait")["main/pthread_join"] > 0.1
+    assert "pthread_join" in run("partitur report experiment").stdout
+
+
 def test_thread_made_by_a_library():
     write("pool.c", """#include <pthread.h>
         void in_pool(void *(*job)(void *)) { pthread_t t; pthread_create(&t, 0, job, 0); pthread_join(t, 0); }""")

@@ -12,13 +12,11 @@
 #include "base/text_list.h"
 #include "cli/installation.h"
 #include "cli/instrument/nvcc.h"
+#include "machine/conventions.h"
 #include "symbols/binary.h"
 
-/* Hooks after inlining. Tail calls would falsify call paths, and folding would merge identical functions. With a
- * red zone, the unwind tables would look for saved registers where the call of the return hook has overwritten them. */
-#define GCC_HOOKS                                                                                           \
-    "-fprofile -mfentry -mfentry-name=partitur_enter -minstrument-return=call -fno-optimize-sibling-calls " \
-    "-fno-ipa-icf -fno-partial-inlining -mno-red-zone"
+/* Tail calls would falsify call paths, and folding would merge identical functions. */
+#define GCC_HOOKS GCC_HOOK_FLAGS " -fno-optimize-sibling-calls -fno-ipa-icf -fno-partial-inlining"
 
 /* Every call of a function that is not declared inline stays a call, also where it has no effect. GCC would have
  * inlined large `inline` functions because they are called once; the two limits make up for that. With the first alone,

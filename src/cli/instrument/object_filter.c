@@ -10,6 +10,8 @@
 #include "base/memory.h"
 #include "base/patterns.h"
 #include "base/string_pool.h"
+#include "machine/conventions.h"
+#include "machine/instructions.h"
 #include "symbols/binary.h"
 
 struct object {
@@ -23,33 +25,10 @@ struct object {
     struct string_pool verdicts; /* for FILTER_VERDICTS_SECTION */
 };
 
-/* Each instruction ends in the four bytes that the relocation fills in. */
-static const struct {
-    size_t opcode_size;
-    uint8_t opcode[2], replacement[6];
-} hook_calls[] = {
-    {2, {0xff, 0x15}, {0x66, 0x0f, 0x1f, 0x44}},             /* call *hook(%rip) becomes a no-op */
-    {2, {0xff, 0x25}, {0xc3, 0xcc, 0xcc, 0xcc, 0xcc, 0xcc}}, /* jmp *hook(%rip) becomes ret */
-    {1, {0xe8}, {0x0f, 0x1f, 0x44}},                         /* call hook */
-    {1, {0xe9}, {0xc3, 0xcc, 0xcc, 0xcc, 0xcc}},             /* jmp hook */
-};
-
-/* False for other ways to call, as in the large code model. */
 static bool remove_call(struct object *object, size_t operand, const GElf_Rela *relocation)
 {
-    unsigned type = GELF_R_TYPE(relocation->r_info);
-    bool is_relative =
-        type == R_X86_64_PLT32 || type == R_X86_64_PC32 || type == R_X86_64_GOTPCREL || type == R_X86_64_GOTPCRELX;
-    if (!is_relative || operand < sizeof(Elf64_Ehdr) || operand > object->size - sizeof(int32_t))
-        return false;
-    for (size_t i = 0; i < COUNT_OF(hook_calls); i++) {
-        uint8_t *instruction = object->bytes + operand - hook_calls[i].opcode_size;
-        if (memcmp(instruction, hook_calls[i].opcode, hook_calls[i].opcode_size) == 0) {
-            memcpy(instruction, hook_calls[i].replacement, hook_calls[i].opcode_size + sizeof(int32_t));
-            return true;
-        }
-    }
-    return false;
+    return operand >= sizeof(Elf64_Ehdr) && operand <= object->size - sizeof(int32_t) &&
+           remove_relocated_call(object->bytes + operand, GELF_R_TYPE(relocation->r_info));
 }
 
 static void note_verdict(struct object *object, char sign, const struct function *function)
@@ -78,7 +57,7 @@ static void filter_section(struct object *object, Elf_Scn *relocations, const GE
         enum filter_verdict verdict = filter_apply(object->filter, function.name, function.mangled_name, function.file);
         if (verdict == FILTER_EXCLUDES && remove_call(object, code.sh_offset + relocation.r_offset, &relocation))
             memcpy(object->bytes + header->sh_offset + (size_t)i * sizeof relocation,
-                   &(GElf_Rela){.r_offset = relocation.r_offset, .r_info = R_X86_64_NONE}, sizeof relocation);
+                   &(GElf_Rela){.r_offset = relocation.r_offset, .r_info = RELOCATION_NONE}, sizeof relocation);
         else if (verdict != FILTER_SILENT)
             note_verdict(object, verdict == FILTER_INCLUDES ? '+' : '-', &function);
     }

@@ -155,7 +155,7 @@ static void make_own_directory(void)
 void yield_to_dying_thread(void)
 {
     while (owner == getpid() && dying_thread && dying_thread != gettid())
-        syscall(SYS_pause);
+        syscall(SYS_ppoll, NULL, 0, NULL, NULL, 0);
 }
 
 void write_last_checkpoint(const char *how, enum fate fate)

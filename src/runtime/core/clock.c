@@ -1,6 +1,5 @@
 #include "runtime/core/clock.h"
 
-#include <cpuid.h>
 #include <link.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -10,11 +9,10 @@
 
 #include "base/containers.h"
 #include "base/files.h"
+#include "machine/conventions.h"
 #include "symbols/binary.h"
 
 #define CLOCK_SOURCES "/sys/devices/system/clocksource/clocksource0/"
-
-enum { INVARIANT_TSC_LEAF = 7, INVARIANT_TSC_BIT = 1 << 8 };
 
 static bool uses_cycle_counter;
 static struct clock_reading at_start;
@@ -22,9 +20,7 @@ static uint64_t start_date;
 
 static int ask_kernel_for_time(clockid_t clock, struct timespec *time)
 {
-    long result = SYS_clock_gettime;
-    __asm__ volatile("syscall" : "+a"(result), "=m"(*time) : "D"(clock), "S"(time) : "rcx", "r11");
-    return (int)result;
+    return (int)direct_system_call(SYS_clock_gettime, clock, time, 0);
 }
 
 int (*kernel_clock_gettime)(clockid_t, struct timespec *) = ask_kernel_for_time;
@@ -36,7 +32,7 @@ static void find_vdso_clock(void)
     struct binary *vdso = image ? binary_open_image(image, image->e_shoff + image->e_shnum * image->e_shentsize) : NULL;
     if (!vdso)
         return;
-    uint64_t address = binary_find_address(vdso, "__vdso_clock_gettime");
+    uint64_t address = binary_find_address(vdso, VDSO_CLOCK_GETTIME);
     if (address && address < image->e_shoff)
         kernel_clock_gettime = (__typeof__(kernel_clock_gettime))((uintptr_t)image + address);
     binary_close(vdso);
@@ -60,15 +56,11 @@ static char *read_short_file(const char *path)
     return text ? text : copy_text("");
 }
 
-/* Hypervisors may hide the processor's flag, and the kernel withdraws a counter that it has caught out. */
-static bool cycle_counter_is_invariant(void)
+static bool can_use_cycle_counter(void)
 {
-    unsigned eax, ebx, ecx, edx = 0;
-    __get_cpuid(0x80000000U + INVARIANT_TSC_LEAF, &eax, &ebx, &ecx, &edx);
     char *current = read_short_file(CLOCK_SOURCES "current_clocksource");
     char *available = read_short_file(CLOCK_SOURCES "available_clocksource");
-    bool invariant =
-        strcmp(current, "tsc\n") == 0 || ((edx & INVARIANT_TSC_BIT) && (!*available || strstr(available, "tsc ")));
+    bool invariant = is_cycle_counter_invariant(current, available);
     free(current);
     free(available);
     return invariant;
@@ -92,7 +84,7 @@ struct clock_reading read_both_clocks(void)
 void clock_start(enum timer wanted)
 {
     find_vdso_clock();
-    uses_cycle_counter = wanted == TIMER_CYCLE_COUNTER && cycle_counter_is_invariant();
+    uses_cycle_counter = wanted == TIMER_CYCLE_COUNTER && can_use_cycle_counter();
     start_date = read_nanoseconds(CLOCK_REALTIME);
     at_start = read_both_clocks();
 }

@@ -3,16 +3,12 @@
 
 #include <time.h>
 
+#include "machine/processor.h"
 #include "model/settings.h"
 #include "runtime/core/api.h"
 
 void clock_start(enum timer wanted);
 bool clock_is_cycle_counter(void);
-
-ALWAYS_INLINE uint64_t read_cycle_counter(void)
-{
-    return __builtin_ia32_rdtsc();
-}
 
 enum { NANOSECONDS_PER_SECOND = 1000000000 };
 

@@ -103,11 +103,14 @@ void leave_frames_that_ended(struct recorder *recorder, const uintptr_t *slot, b
     const struct frame *survivor = recorder->top;
     if (!is_in_coroutine(recorder))
         recorder->floor = 0;
+    bool was_told = detours_of(recorder) & DETOUR_UNWOUND;
+    const uintptr_t *lowest_live_slot = was_told ? lowest_slot_of_callers(slot) : slot;
     const struct frame *floor = recorder->frames + (recorder->floor ? recorder->floor - 1 : 0);
     for (const struct frame *frame = recorder->top; frame > floor; frame--) {
         if (frame->slot == lasting_slot)
             continue;
-        if (is_dead(frame, slot, is_returning, &signal_stack)) {
+        if (is_dead(frame, slot, is_returning, &signal_stack) ||
+            (frame->slot > slot && frame->slot < lowest_live_slot)) {
             survivor = frame - 1;
             continue;
         }
@@ -115,7 +118,6 @@ void leave_frames_that_ended(struct recorder *recorder, const uintptr_t *slot, b
             survivor = frame;
         break;
     }
-    bool was_told = detours_of(recorder) & DETOUR_UNWOUND;
     if (was_told)
         atomic_fetch_and(&recorder->detours, ~DETOUR_UNWOUND);
     else if (is_returning && survivor->slot == slot && !process.has_gaps)

@@ -190,6 +190,3 @@ ALWAYS_INLINE void add_volume(struct recorder *recorder, enum measured_metric me
 {
     recorder->top->node->volumes[metric - FIRST_VOLUME] += bytes;
 }
-
-/* Where the running function's return address lies. */
-#define OWN_SLOT() ((const uintptr_t *)__builtin_dwarf_cfa() - 1)

@@ -10,11 +10,11 @@
 
 #include "base/files.h"
 #include "base/memory.h"
+#include "machine/processor.h"
 #include "runtime/core/checkpoint.h"
 #include "runtime/core/directory.h"
 #include "runtime/core/events.h"
 #include "runtime/core/launcher.h"
-#include "runtime/core/machine.h"
 #include "runtime/core/neighbours.h"
 #include "runtime/core/preloading.h"
 #include "runtime/core/process.h"
@@ -134,7 +134,7 @@ static bool prepare(struct error *error)
     if (wants_directory() && !directory_plan(settings, error))
         return false;
 
-    machine_start();
+    processor_start();
     clock_start(settings->timer);
     gethostname(process.host, sizeof process.host - 1);
     process.mode = (settings->profiling ? MODE_PROFILE : 0) | (settings->tracing ? MODE_TRACE : 0) |

@@ -5,13 +5,12 @@
 #include <sys/auxv.h>
 
 #include "base/containers.h"
-#include "runtime/core/machine.h"
+#include "machine/conventions.h"
+#include "machine/instructions.h"
 #include "runtime/core/process.h"
 #include "runtime/core/recorder.h"
 #include "runtime/core/shelter.h"
 #include "symbols/tail_calls.h"
-
-enum { LONGEST_CALL_INSTRUCTION = 6 };
 
 static struct module **modules;
 
@@ -98,9 +97,9 @@ struct module *lock_module_at(uintptr_t address)
 static bool find_tail_call_place(const struct module *module, uintptr_t return_address, struct code_place *place)
 {
     struct source_frame *frames = NULL;
-    if (process.settings.unwinding && call_form_before(return_address) == CALL_RELATIVE)
-        find_tail_called_frames(module->binary, relative_target(return_address) - module->bias, module->binary,
-                                UINT64_MAX, &frames);
+    uintptr_t callee = process.settings.unwinding ? direct_callee(return_address) : 0;
+    if (callee)
+        find_tail_called_frames(module->binary, callee - module->bias, module->binary, UINT64_MAX, &frames);
     bool is_found = frames && arrlast(frames).line.line > 0;
     if (is_found)
         *place = (struct code_place){arrlast(frames).line, arrlast(frames).line.line, true};
@@ -120,7 +119,7 @@ bool find_code_place(struct module *module, uintptr_t address, bool is_return_ad
         return false;
     binary_find_function(module->binary, offset - is_return_address, &function);
     place->last_line = function.end_line > place->line.line ? function.end_line : place->line.line;
-    place->begins_line = offset - place->line.address <= LONGEST_CALL_INSTRUCTION;
+    place->begins_line = offset - place->line.address <= LONGEST_NAMED_CALL;
     return true;
 }
 

@@ -8,6 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "machine/conventions.h"
 #include "runtime/core/budget.h"
 #include "runtime/core/events.h"
 #include "runtime/core/process.h"
@@ -117,8 +118,10 @@ static void end_thread(void *round)
 
 bool recorders_start(void)
 {
-    /* These bytes lie above the main thread's stack, which is the highest, and never change. */
-    lasting_slot = (const uintptr_t *)((getauxval(AT_RANDOM) + sizeof(uintptr_t) - 1) & -sizeof(uintptr_t));
+    /* These bytes lie above the main thread's stack, and never change. That stack is the highest, except in emulators.
+     */
+    uintptr_t random_bytes = (getauxval(AT_RANDOM) + sizeof(uintptr_t) - 1) & -sizeof(uintptr_t);
+    lasting_slot = (const uintptr_t *)(random_bytes | IGNORED_ADDRESS_BITS);
     struct recorder *recorder =
         pthread_key_create(&thread_end_key, end_thread) == 0 ? create_recorder("Master", 0) : NULL;
     if (!recorder)

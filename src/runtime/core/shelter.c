@@ -4,7 +4,7 @@
 #include <pthread.h>
 
 #include "base/pages.h"
-#include "runtime/core/machine.h"
+#include "machine/processor.h"
 #include "runtime/core/spin_lock.h"
 
 enum { LARGE_STACK_SIZE = 32 << 20, LOCK_TRIES = 100, LOCK_PAUSE_NS = 1000000 };

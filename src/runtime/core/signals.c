@@ -6,6 +6,7 @@
 #include <ucontext.h>
 #include <unistd.h>
 
+#include "machine/processor.h"
 #include "runtime/core/checkpoint.h"
 #include "runtime/core/modules.h"
 #include "runtime/core/shelter.h"
@@ -18,8 +19,6 @@ enum { SIGNAL_STACK_SIZE = 1 << 20 };
 
 /* The C library keeps two for itself. */
 enum { FIRST_REAL_TIME_SIGNAL = __SIGRTMIN + 2 };
-
-enum { SYSTEM_CALL_SIZE = 2 };
 
 /* The C library's own. */
 int __sigaction(int number, const struct sigaction *action, struct sigaction *old);
@@ -157,14 +156,11 @@ void deliver_deferred_signals(struct recorder *recorder)
     is_delivering = false;
 }
 
-/* A system call that a signal has broken off, or that is about to be made again, was a wait. */
+/* A system call counts as a wait. */
 static bool is_at_work_in_library(const ucontext_t *interrupted)
 {
-    const greg_t *registers = interrupted->uc_mcontext.gregs;
-    /* The instruction for system calls leaves the address after it in this register. */
-    greg_t distance = registers[REG_RCX] - registers[REG_RIP];
-    bool was_waiting = (distance == 0 && registers[REG_RAX] == -EINTR) || distance == SYSTEM_CALL_SIZE;
-    return !is_delivering && !was_waiting && !is_instrumented_code((uintptr_t)registers[REG_RIP]);
+    return !is_delivering && !is_instrumented_code(context_register(interrupted, CONTEXT_PC)) &&
+           !was_in_system_call(interrupted);
 }
 
 /* The signal comes again as this handler returns, so a core file shows the program where it was. */

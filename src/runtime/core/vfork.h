@@ -1,5 +1,5 @@
-/* The child of a vfork runs in its parent's memory, thread variables included. Our vfork, in machine_x86_64.S, keeps it
- * from recording there. */
+/* The child of a vfork runs in its parent's memory, thread variables included. Our vfork, in the machine's runtime.S,
+ * keeps it from recording there. */
 #pragma once
 
 #include "runtime/core/recorder.h"

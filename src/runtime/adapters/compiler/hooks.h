@@ -10,7 +10,10 @@ struct hooks hooks_for_mode(unsigned mode);
 void enter_function_slowly(uintptr_t site, const uintptr_t *slot, unsigned tag);
 void leave_function_slowly(uintptr_t site, const uintptr_t *slot, bool may_patch);
 
-/* The same for GCC's hooks, from the stack pointer that they were called with. */
+/* Whether the hook belongs to a copy of `function` that was inlined into another. It is then never called again. */
+bool pass_over_inlined_hook(uintptr_t site, uintptr_t function);
+
+/* For GCC's hooks on x86-64, from the stack pointer that they were called with. */
 void enter_hook_slowly(const uintptr_t *stack);
 void leave_hook_slowly(const uintptr_t *stack);
 

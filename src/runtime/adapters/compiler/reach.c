@@ -1,5 +1,5 @@
-/* There is no disassembler here. Any four bytes that follow the opcode of a call or jump, and that lead exactly to a
- * function, are taken for one. That misses none, and a false one merely keeps a function. */
+/* There is no disassembler here. Whatever may be a call or jump, and leads exactly to a function, is taken for one.
+ * That misses none, and a false one merely keeps a function. */
 #include "runtime/adapters/compiler/reach.h"
 
 #include <elf.h>
@@ -7,15 +7,13 @@
 
 #include "base/containers.h"
 #include "base/patterns.h"
-#include "runtime/core/machine.h"
+#include "machine/conventions.h"
+#include "machine/instructions.h"
 
 /* A module's `call_targets` has the functions, and the slots of the global offset table that matter. Each leads to one
  * of these, or to a function's size, or with SLOT_OF_FUNCTION to the offset of the function in the module's code. */
-enum { LEADS_TO_NOTHING, LEADS_TO_EVENT, SMALLEST_CALLER = 5 };
+enum { LEADS_TO_NOTHING, LEADS_TO_EVENT, SMALLEST_CALLER = 4 };
 #define SLOT_OF_FUNCTION (1U << 31)
-
-enum { OPCODE_JUMP = 0xe9, OPCODE_TWO_BYTES = 0x0f, CALL_THROUGH_SLOT = 0x15, JUMP_THROUGH_SLOT = 0x25 };
-enum { DISPLACEMENT_SIZE = 4, LONGEST_STUB = 11 };
 
 /* What a program calls to report an error and give up does not count, or any function with a check would. */
 static bool is_parallel_event(const char *symbol)
@@ -38,11 +36,20 @@ struct symbol_table {
     size_t count;
 };
 
-static struct symbol_table find_symbols(const struct module *module, const char *section)
+/* libelf aligns a section by the type that it claims to have. */
+static const void *find_table(const struct module *module, const char *section, size_t entry_size, size_t *count)
 {
     size_t size = 0;
-    const Elf64_Sym *symbols = binary_section(module->binary, section, &size);
-    return (struct symbol_table){symbols, size / sizeof *symbols};
+    const void *table = binary_section(module->binary, section, &size);
+    *count = (uintptr_t)table % sizeof(uint64_t) ? 0 : size / entry_size;
+    return table;
+}
+
+static struct symbol_table find_symbols(const struct module *module, const char *section)
+{
+    struct symbol_table table;
+    table.symbols = find_table(module, section, sizeof *table.symbols, &table.count);
+    return table;
 }
 
 static bool is_own_function(const struct module *module, const Elf64_Sym *symbol)
@@ -60,10 +67,10 @@ static struct symbol_table find_functions(const struct module *module)
 static void note_slots(struct module *module, const char *section)
 {
     struct symbol_table table = find_symbols(module, ".dynsym");
-    size_t size = 0, names_size = 0;
-    const Elf64_Rela *relocations = binary_section(module->binary, section, &size);
+    size_t count, names_size = 0;
+    const Elf64_Rela *relocations = find_table(module, section, sizeof *relocations, &count);
     const char *names = binary_section(module->binary, ".dynstr", &names_size);
-    for (size_t i = 0; i < size / sizeof *relocations; i++) {
+    for (size_t i = 0; i < count && names_size && !names[names_size - 1]; i++) {
         size_t index = ELF64_R_SYM(relocations[i].r_info);
         if (index == 0 || index >= table.count || table.symbols[index].st_name >= names_size)
             continue;
@@ -80,47 +87,29 @@ static void note_slots(struct module *module, const char *section)
 static void note_call_targets(struct module *module)
 {
     struct symbol_table table = find_functions(module);
-    for (const Elf64_Sym *symbol = table.symbols; symbol < table.symbols + table.count; symbol++)
+    for (size_t i = 0; i < table.count; i++) {
+        const Elf64_Sym *symbol = &table.symbols[i];
         if (is_own_function(module, symbol))
             id_map_put(&module->call_targets, module->bias + symbol->st_value, (uint32_t)symbol->st_size);
+    }
     note_slots(module, ".rela.plt");
     note_slots(module, ".rela.dyn");
 }
 
-static uintptr_t displaced(const uint8_t *displacement)
-{
-    int32_t distance;
-    memcpy(&distance, displacement, sizeof distance);
-    return (uintptr_t)displacement + sizeof distance + (uintptr_t)(intptr_t)distance;
-}
-
-/* A stub of the procedure linkage table jumps through a slot, perhaps after a landing pad and a prefix. */
 static uintptr_t through_stub(const struct module *module, uintptr_t target)
 {
     if (id_map_get(&module->call_targets, target) != NO_ID || !is_code(module, target, LONGEST_STUB))
         return target;
-    const uint8_t *jump = memmem((const void *)target, LONGEST_STUB - DISPLACEMENT_SIZE,
-                                 (uint8_t[]){OPCODE_INDIRECT, JUMP_THROUGH_SLOT}, 2);
-    return jump ? displaced(jump + 2) : target;
-}
-
-/* Where the instruction leads whose displacement would be at `at`, or 0. */
-static uintptr_t find_target(const struct module *module, const uint8_t *at, bool has_two_bytes_before)
-{
-    bool is_conditional = has_two_bytes_before && at[-2] == OPCODE_TWO_BYTES && (at[-1] & 0xf0) == 0x80;
-    bool is_through_slot = has_two_bytes_before && at[-2] == OPCODE_INDIRECT &&
-                           (at[-1] == CALL_THROUGH_SLOT || at[-1] == JUMP_THROUGH_SLOT);
-    if (at[-1] == OPCODE_CALL || at[-1] == OPCODE_JUMP)
-        return through_stub(module, displaced(at));
-    return is_conditional || is_through_slot ? displaced(at) : 0;
+    return slot_of_stub(target);
 }
 
 /* `found` lists the functions that have been reached, and `seen` has them too. */
 static bool add_callees(const struct module *module, uintptr_t function, uintptr_t **found, struct id_map *seen)
 {
     uint32_t size = id_map_get(&module->call_targets, function);
-    for (uint32_t offset = 1; size != NO_ID && offset + DISPLACEMENT_SIZE <= size; offset++) {
-        uintptr_t target = find_target(module, (const uint8_t *)function + offset, offset > 1);
+    for (uint32_t offset = 0; size != NO_ID && offset + sizeof(uint32_t) <= size; offset += INSTRUCTION_ALIGNMENT) {
+        uintptr_t target = possible_branch_target(function, offset);
+        target = target ? through_stub(module, target) : 0;
         uint32_t meaning = target ? id_map_get(&module->call_targets, target) : NO_ID;
         if (meaning != NO_ID && meaning & SLOT_OF_FUNCTION)
             target = module->code_begin + (meaning & ~SLOT_OF_FUNCTION);

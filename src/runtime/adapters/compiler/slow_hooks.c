@@ -1,10 +1,14 @@
 /* First visits, full buffers, dead frames and other rare things that a hook meets. */
 #include <errno.h>
 
+#include "machine/conventions.h"
+#include "machine/instructions.h"
 #include "runtime/adapters/compiler/functions.h"
 #include "runtime/adapters/compiler/hooks.h"
 #include "runtime/adapters/compiler/patch.h"
 #include "runtime/adapters/libc/redirection.h"
+#include "runtime/adapters/unwinding/rules.h"
+#include "runtime/core/budget.h"
 #include "runtime/core/events.h"
 #include "runtime/core/measurement.h"
 #include "runtime/core/modules.h"
@@ -20,19 +24,41 @@ static bool may_read_symbols(const struct recorder *recorder)
     return !is_in_signal_handler();
 }
 
-/* With a static chain, as in a Fortran contained procedure, GCC wraps the hook in push and pop %r10. */
-static unsigned bytes_pushed_around_hook(uintptr_t site)
-{
-    const uint8_t *code = (const uint8_t *)site;
-    return code[0] == 0x41 && code[1] == 0x5a ? CHILD_TAG : 0;
-}
-
 static struct measured_region *find_or_patch(struct recorder *recorder, uintptr_t site)
 {
     struct measured_region *region = find_function_region(recorder, site);
     if (!region)
         remove_hook_call(site);
     return region;
+}
+
+static struct measured_region *patch_away(struct recorder *recorder, uintptr_t site)
+{
+    (void)recorder;
+    remove_hook_call(site);
+    return NULL;
+}
+
+/* A position-dependent executable that takes the address of a library's function makes a stub of its own stand for it.
+ */
+static bool is_in_inlined_copy(uintptr_t site, uintptr_t function)
+{
+    uintptr_t host = find_rule(site - 1).function;
+    return host && host != function && (are_in_one_module(site, function) || find_rule(function).function == function);
+}
+
+bool pass_over_inlined_hook(uintptr_t site, uintptr_t function)
+{
+    int saved_errno = errno;
+    struct recorder *recorder = recorder_acquire();
+    bool is_inlined =
+        recorder && find_child(&recorder->known_keys, site) <= CHILD_IGNORED && is_in_inlined_copy(site, function);
+    if (is_inlined)
+        learn_child(recorder, recorder->top->node, site, 0, patch_away);
+    if (recorder)
+        recorder_release(recorder);
+    errno = saved_errno;
+    return is_inlined;
 }
 
 void enter_function_slowly(uintptr_t site, const uintptr_t *slot, unsigned tag)
@@ -51,13 +77,28 @@ void enter_function_slowly(uintptr_t site, const uintptr_t *slot, unsigned tag)
     errno = saved_errno;
 }
 
+static struct measured_region *top_region(struct recorder *recorder, uintptr_t site)
+{
+    (void)site;
+    return recorder->top->node->region;
+}
+
+/* Where hooks are inlined, the fast path must know that this one is not. That of a function which the budget drops
+ * stays unknown, and so is patched at a later call. */
+static void leave_own_frame(struct recorder *recorder, uintptr_t site, bool is_own_site)
+{
+    if (HOOKS_ARE_INLINED && is_own_site && !is_on_its_way_out(recorder->top->node->region))
+        remember_key(recorder, site, 0, top_region);
+    leave_top_frame(recorder, recorder_now(recorder));
+}
+
 void leave_function_slowly(uintptr_t site, const uintptr_t *slot, bool may_patch)
 {
     int saved_errno = errno;
     struct recorder *recorder = recorder_acquire();
     if (recorder) {
         if (return_to_frame(recorder, slot))
-            leave_top_frame(recorder, recorder_now(recorder));
+            leave_own_frame(recorder, site, may_patch);
         else if (may_patch && find_child(&recorder->known_keys, site) == CHILD_UNKNOWN && may_read_symbols(recorder))
             remember_key(recorder, site, 0, find_or_patch);
         recorder_release(recorder);

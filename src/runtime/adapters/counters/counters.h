@@ -4,8 +4,8 @@
  * start values, a task never counts for the one that it suspends, and a snapshot is right at any moment. */
 #pragma once
 
+#include "machine/processor.h"
 #include "model/settings.h"
-#include "runtime/core/machine.h"
 #include "runtime/core/metrics.h"
 #include "runtime/core/observers.h"
 

@@ -29,7 +29,6 @@ static void count_directly(const uintptr_t *values)
     *thread->error_number = saved_errno;
 }
 
-/* It is no leaf function, and so has no red zone. */
 bool count_quickly(struct recorder *recorder)
 {
     const struct counting_thread *thread = own_counting_thread;

@@ -10,10 +10,11 @@ if(NVCC)
     cmake_path(GET toolkit PARENT_PATH toolkit)
 endif()
 set(roots ${CUDAToolkit_ROOT} $ENV{CUDA_HOME} $ENV{CUDA_PATH} ${toolkit} /usr/local/cuda)
-set(header_folders include extras/CUPTI/include targets/x86_64-linux/include)
+set(header_folders include extras/CUPTI/include targets/x86_64-linux/include targets/sbsa-linux/include)
 find_path(CUDA_INCLUDE_DIR cuda_runtime_api.h HINTS ${roots} PATH_SUFFIXES ${header_folders})
 find_path(CUPTI_INCLUDE_DIR cupti.h HINTS ${roots} PATH_SUFFIXES ${header_folders})
-find_library(CUPTI_LIBRARY cupti HINTS ${roots} PATH_SUFFIXES lib64 lib extras/CUPTI/lib64 targets/x86_64-linux/lib)
+find_library(CUPTI_LIBRARY cupti HINTS ${roots} PATH_SUFFIXES lib64 lib extras/CUPTI/lib64
+             targets/x86_64-linux/lib targets/sbsa-linux/lib)
 
 option(PARTITUR_CUDA "Build the CUDA adapter if there is a toolkit" ON)
 if(PARTITUR_CUDA AND CUDA_INCLUDE_DIR AND CUPTI_INCLUDE_DIR AND CUPTI_LIBRARY)

@@ -8,6 +8,7 @@
 
 #include "base/files.h"
 #include "base/patterns.h"
+#include "machine/conventions.h"
 #include "runtime/core/libraries.h"
 #include "runtime/core/modules.h"
 #include "runtime/core/process.h"
@@ -116,7 +117,7 @@ static void redirect_entry(const struct imports *imports, const ElfW(Rela) * rel
                            const struct function_family *family)
 {
     uint64_t type = ELF64_R_TYPE(relocation->r_info);
-    if (type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT && type != R_X86_64_64)
+    if (type != RELOCATION_JUMP_SLOT && type != RELOCATION_GLOBAL_DATA && type != RELOCATION_POINTER)
         return;
     const ElfW(Sym) *symbol = &imports->symbols[ELF64_R_SYM(relocation->r_info)];
     const char *name = imports->names + symbol->st_name;
@@ -129,7 +130,7 @@ static void redirect_entry(const struct imports *imports, const ElfW(Rela) * rel
         uintptr_t bias = imports->module->dlpi_addr;
         void **entry = (void **)(bias + relocation->r_offset);
         uintptr_t target = (uintptr_t)*entry;
-        bool is_unbound = type == R_X86_64_JUMP_SLOT && target >= imports->begin && target < imports->end &&
+        bool is_unbound = type == RELOCATION_JUMP_SLOT && target >= imports->begin && target < imports->end &&
                           (symbol->st_shndx == SHN_UNDEF || target != bias + symbol->st_value);
         if ((*entry == function->real || is_unbound) && is_writable(imports->module, relocation->r_offset))
             rewrite(imports, entry, wrapper);

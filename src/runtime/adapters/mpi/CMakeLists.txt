@@ -1,4 +1,3 @@
-find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 
 foreach(mpi IN LISTS MPI_LIBRARIES_FOUND)

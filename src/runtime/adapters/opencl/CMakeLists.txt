@@ -1,9 +1,8 @@
 find_package(OpenCL QUIET)
-if(NOT OpenCL_FOUND)
-    message(STATUS "OpenCL support: no, since its headers or its loader are missing")
+if(NOT OpenCL_FOUND OR NOT Python3_FOUND)
+    message(STATUS "OpenCL support: no, since it needs its headers, its loader and Python 3.9")
     return()
 endif()
-find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 add_custom_command(OUTPUT wrappers.c
                    COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/generate_wrappers.py ${OpenCL_INCLUDE_DIR}/CL/cl.h
                            wrappers.c

@@ -1,10 +1,13 @@
 file(GLOB shared_sources CONFIGURE_DEPENDS *.c)
 
-execute_process(COMMAND gcc -print-file-name=libgomp.so OUTPUT_VARIABLE gomp OUTPUT_STRIP_TRAILING_WHITESPACE)
-if(IS_ABSOLUTE "${gomp}")
+# It lies in GCC's own folder, and a Clang that links programs finds that too.
+execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libgomp.so OUTPUT_VARIABLE gomp OUTPUT_STRIP_TRAILING_WHITESPACE)
+cmake_path(GET gomp PARENT_PATH gcc_directory)
+find_library(GOMP_LIBRARY gomp HINTS ${gcc_directory} NO_CMAKE_FIND_ROOT_PATH)
+if(GOMP_LIBRARY)
     file(GLOB sources CONFIGURE_DEPENDS gomp/*.c)
     add_adapter(gomp ${shared_sources} ${sources})
-    target_link_libraries(partitur_gomp PRIVATE ${gomp})
+    target_link_libraries(partitur_gomp PRIVATE ${GOMP_LIBRARY})
     message(STATUS "OpenMP support for GCC: yes")
 else()
     message(STATUS "OpenMP support for GCC: no, since libgomp is missing")

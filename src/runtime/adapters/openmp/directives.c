@@ -1,9 +1,11 @@
 #include "runtime/adapters/openmp/directives.h"
 
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/containers.h"
 #include "base/files.h"
@@ -16,12 +18,18 @@ static struct {
     char **lines;
 } source;
 
-/* A file that was edited after the program was linked has other lines. */
+/* A file that was edited after the program was linked has other lines. An emulator answers for the program's path only
+ * when that is opened. */
 static bool is_as_compiled(const char *path)
 {
     struct stat file, program;
-    return stat(path, &file) == 0 && S_ISREG(file.st_mode) && stat("/proc/self/exe", &program) == 0 &&
-           file.st_mtime <= program.st_mtime;
+    int descriptor = open("/proc/self/exe", O_PATH | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    bool is_older = stat(path, &file) == 0 && S_ISREG(file.st_mode) && fstat(descriptor, &program) == 0 &&
+                    file.st_mtime <= program.st_mtime;
+    close(descriptor);
+    return is_older;
 }
 
 static const char *source_line(const char *path, int32_t line)

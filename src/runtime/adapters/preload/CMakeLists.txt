@@ -5,7 +5,6 @@ target_link_options(partitur_gate PRIVATE -nostdlib -fno-sanitize=all LINKER:-z,
 install(TARGETS partitur_gate DESTINATION lib)
 
 if(MPI_LIBRARIES_FOUND)
-    find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
     list(TRANSFORM MPI_LIBRARIES_FOUND PREPEND partitur_ OUTPUT_VARIABLE adapters)
     list(TRANSFORM adapters REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE adapter_files)
     add_custom_command(OUTPUT entries.S
@@ -13,4 +12,5 @@ if(MPI_LIBRARIES_FOUND)
                                ${adapter_files}
                        DEPENDS late_mpi/generate_entries.py ${adapters})
     add_adapter(late_mpi late_mpi/binding.c gate/environment.c entries.S)
+    set_source_files_properties(entries.S PROPERTIES COMPILE_OPTIONS "-include;${MACHINE_DIRECTORY}/late_binding.S")
 endif()

@@ -4,7 +4,7 @@
 
 #include "base/files.h"
 #include "base/patterns.h"
-#include "runtime/core/machine.h"
+#include "machine/instructions.h"
 #include "runtime/core/modules.h"
 
 extern struct pthread_function __start_pthread_functions[] __attribute__((visibility("hidden")));

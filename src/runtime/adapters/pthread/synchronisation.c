@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "base/containers.h"
+#include "machine/conventions.h"
 #include "model/dropping.h"
 #include "runtime/adapters/pthread/calls.h"
 #include "runtime/core/interposition.h"
@@ -182,17 +183,14 @@ WRAP(pthread_barrier_init, NO_EFFECT, (pthread_barrier_t * object, const pthread
 EXPAND(WRAP, pthread_barrier_destroy, NO_EFFECT, PLAIN(pthread_barrier_t))
 EXPAND(WRAP, pthread_barrier_wait, NO_EFFECT, PLAIN(pthread_barrier_t))
 
-/* The C library also has an older kind of condition variable under these names. */
-#define CONDITIONS "GLIBC_2.3.2"
-
-WRAP_VERSION(pthread_cond_init, CONDITIONS, NO_EFFECT, NULL, (pthread_cond_t * object, const pthread_condattr_t *kind),
-             (object, kind))
-EXPAND(WRAP_VERSION, pthread_cond_destroy, CONDITIONS, NO_EFFECT, NULL, PLAIN(pthread_cond_t))
-EXPAND(WRAP_VERSION, pthread_cond_signal, CONDITIONS, NO_EFFECT, NULL, PLAIN(pthread_cond_t))
-EXPAND(WRAP_VERSION, pthread_cond_broadcast, CONDITIONS, NO_EFFECT, NULL, PLAIN(pthread_cond_t))
-WRAP_VERSION(pthread_cond_wait, CONDITIONS, WAITS, mutex, (pthread_cond_t * object, pthread_mutex_t *mutex),
+WRAP_VERSION(pthread_cond_init, CONDITIONS_VERSION, NO_EFFECT, NULL,
+             (pthread_cond_t * object, const pthread_condattr_t *kind), (object, kind))
+EXPAND(WRAP_VERSION, pthread_cond_destroy, CONDITIONS_VERSION, NO_EFFECT, NULL, PLAIN(pthread_cond_t))
+EXPAND(WRAP_VERSION, pthread_cond_signal, CONDITIONS_VERSION, NO_EFFECT, NULL, PLAIN(pthread_cond_t))
+EXPAND(WRAP_VERSION, pthread_cond_broadcast, CONDITIONS_VERSION, NO_EFFECT, NULL, PLAIN(pthread_cond_t))
+WRAP_VERSION(pthread_cond_wait, CONDITIONS_VERSION, WAITS, mutex, (pthread_cond_t * object, pthread_mutex_t *mutex),
              (object, mutex))
-WRAP_VERSION(pthread_cond_timedwait, CONDITIONS, WAITS, mutex,
+WRAP_VERSION(pthread_cond_timedwait, CONDITIONS_VERSION, WAITS, mutex,
              (pthread_cond_t * object, pthread_mutex_t *mutex, const struct timespec *deadline),
              (object, mutex, deadline))
 WRAP_VERSION(pthread_cond_clockwait, "GLIBC_2.30", WAITS, mutex,

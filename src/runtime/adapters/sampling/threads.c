@@ -41,7 +41,7 @@ static struct timespec period;
 static pthread_key_t thread_end_key;
 static pid_t owner;
 
-static void take_sample(struct recorder *recorder, const greg_t *saved)
+static void take_sample(struct recorder *recorder, const ucontext_t *interrupted)
 {
     struct unwinding *unwinding = recorder->unwinding;
     if (!unwinding || !runs_program_code(base_frame(recorder)))
@@ -50,8 +50,10 @@ static void take_sample(struct recorder *recorder, const greg_t *saved)
     if (unwinding->sample_count >= SAMPLES_IN_BATCH && !(recorder->mode & MODE_OBSERVED))
         record_samples_so_far(recorder);
     struct walk walk = {&recorder->arena, own_stack, UINTPTR_MAX, true, unwinding->known.steps};
+    walk.link_register = context_register(interrupted, CONTEXT_LINK);
     walk_stack(&walk,
-               (struct registers){(uintptr_t)saved[REG_RIP], (uintptr_t)saved[REG_RSP], (uintptr_t)saved[REG_RBP]});
+               (struct registers){context_register(interrupted, CONTEXT_PC), context_register(interrupted, CONTEXT_SP),
+                                  context_register(interrupted, CONTEXT_BP)});
     add_sample(unwinding, &walk, recorder_now(recorder), sampling_period);
 }
 
@@ -67,7 +69,7 @@ static void handle_signal(int number, siginfo_t *information, void *context)
     if (!recorder)
         return;
     int saved_errno = errno;
-    take_sample(recorder, ((ucontext_t *)context)->uc_mcontext.gregs);
+    take_sample(recorder, context);
     set_state(recorder, RECORDER_FREE);
     errno = saved_errno;
 }

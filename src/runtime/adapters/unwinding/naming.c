@@ -6,7 +6,7 @@
 #include "base/containers.h"
 #include "base/files.h"
 #include "base/patterns.h"
-#include "runtime/core/machine.h"
+#include "machine/instructions.h"
 #include "runtime/core/modules.h"
 #include "runtime/core/process.h"
 #include "runtime/core/shelter.h"
@@ -76,23 +76,12 @@ static struct measured_region *region_of_symbol(const char *symbol, const struct
     return region;
 }
 
-/* The program's first instructions load its address into %rdi. */
-static bool is_main(uintptr_t function)
-{
-    enum { SEARCHED_BYTES = 48, OPCODE_SIZE = 3, INSTRUCTION_SIZE = 7 };
-    const uint8_t *start = (const uint8_t *)getauxval(AT_ENTRY);
-    const uint8_t *relative = memmem(start, SEARCHED_BYTES, "\x48\x8d\x3d", OPCODE_SIZE);
-    const uint8_t *absolute = memmem(start, SEARCHED_BYTES, "\x48\xc7\xc7", OPCODE_SIZE);
-    return (relative && relative_target((uintptr_t)relative + INSTRUCTION_SIZE) == function) ||
-           (absolute && memcmp(absolute + OPCODE_SIZE, &function, sizeof(uint32_t)) == 0);
-}
-
 /* The tables for unwinding still tell where a function without a symbol begins. */
 static struct measured_region *region_of_unnamed(const struct module *module, uintptr_t function)
 {
-    char *name = is_main(function) ? copy_text("main")
-                 : function        ? format_text("%s+0x%lx", base_name(module->path), function - module->bias)
-                                   : copy_text(base_name(module->path));
+    char *name = is_passed_as_main(getauxval(AT_ENTRY), function) ? copy_text("main")
+                 : function ? format_text("%s+0x%lx", base_name(module->path), function - module->bias)
+                            : copy_text(base_name(module->path));
     struct measured_region *region = region_of_symbol(name, module);
     free(name);
     return region;

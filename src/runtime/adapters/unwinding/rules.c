@@ -2,11 +2,13 @@
 
 #include <dlfcn.h>
 #include <dwarf.h>
+#include <link.h>
 #include <string.h>
 
 #include "base/byte_stream.h"
+#include "machine/conventions.h"
 
-enum { RBP = 6, RSP = 7, RETURN_ADDRESS = 16, REMEMBERED_RULES = 8 };
+enum { REMEMBERED_RULES = 8 };
 
 /* A common information entry, as far as it matters. */
 struct common_entry {
@@ -18,8 +20,8 @@ struct common_entry {
 
 /* Offsets and factors may be negative, and wrap around. */
 struct row {
-    uint64_t base_offset, rbp_offset;
-    uint8_t base, rbp;
+    uint64_t base_offset, bp_offset, link_offset;
+    uint8_t base, bp;
     bool is_stub, is_outermost;
 };
 
@@ -51,17 +53,38 @@ bool can_find_rules(void)
     return false;
 }
 
+/* The context holds the address, and gets that of the index. */
+static int search_module(struct dl_phdr_info *module, size_t size, void *context)
+{
+    (void)size;
+    uintptr_t *address = context, index = 0;
+    bool is_inside = false;
+    for (const ElfW(Phdr) *segment = module->dlpi_phdr; segment < module->dlpi_phdr + module->dlpi_phnum; segment++) {
+        uintptr_t begin = module->dlpi_addr + segment->p_vaddr;
+        is_inside |= segment->p_type == PT_LOAD && *address - begin < segment->p_memsz;
+        index = segment->p_type == PT_GNU_EH_FRAME ? begin : index;
+    }
+    *address = is_inside ? index : *address;
+    return is_inside;
+}
+
 static bool find_module(uintptr_t address, const uint8_t **index)
 {
-    (void)address;
-    *index = NULL;
-    return false;
+    bool is_found = dl_iterate_phdr(search_module, &address);
+    *index = is_found ? (const uint8_t *)address : NULL;
+    return is_found;
 }
 #endif
 
 bool is_in_module(uintptr_t address)
 {
     return find_module(address, &(const uint8_t *){NULL});
+}
+
+bool are_in_one_module(uintptr_t address, uintptr_t other)
+{
+    const uint8_t *index, *other_index;
+    return find_module(address, &index) && find_module(other, &other_index) && index == other_index;
 }
 
 static uint64_t take_fixed(struct byte_reader *in, size_t size)
@@ -160,16 +183,18 @@ static struct common_entry read_common_entry(struct byte_reader in)
 
 static void set_base(struct row *row, uint64_t number, uint64_t offset)
 {
-    row->base = number == RSP ? BASE_FROM_RSP : number == RBP ? BASE_FROM_RBP : BASE_UNKNOWN;
+    row->base = number == DWARF_SP ? BASE_FROM_SP : number == DWARF_BP ? BASE_FROM_BP : BASE_UNKNOWN;
     row->base_offset = offset;
 }
 
-static void set_register(struct row *row, uint64_t number, enum rbp_place place, uint64_t offset)
+static void set_register(struct row *row, uint64_t number, enum bp_place place, uint64_t offset)
 {
-    if (number == RBP) {
-        row->rbp = place;
-        row->rbp_offset = offset;
+    if (number == DWARF_BP) {
+        row->bp = place;
+        row->bp_offset = offset;
     }
+    if (HAS_LINK_REGISTER && number == DWARF_RETURN_ADDRESS)
+        row->link_offset = place == BP_AT_BASE ? offset : 0;
 }
 
 /* Compilers and linkers write only two: for a realigned stack, and for the entries of a procedure linkage table. */
@@ -181,12 +206,12 @@ static void take_base_expression(struct machine *machine)
     uint64_t operation = take_fixed(&rest, 1);
     struct row *row = &machine->row;
     row->base_offset = take_signed(&rest);
-    row->is_stub =
-        operation == DW_OP_breg0 + RSP && rest.end - expression == STUB_EXPRESSION_LENGTH && rest.end[-1] == DW_OP_plus;
+    row->is_stub = operation == DW_OP_breg0 + DWARF_SP && rest.end - expression == STUB_EXPRESSION_LENGTH &&
+                   rest.end[-1] == DW_OP_plus;
     if (row->is_stub && machine->wanted % STUB_SIZE >= (unsigned)(expression[PUSH_END_OPERAND] - DW_OP_lit0))
         row->base_offset += sizeof(uintptr_t);
-    bool is_stored = operation == DW_OP_breg0 + RBP && rest.end - rest.next == 1 && *rest.next == DW_OP_deref;
-    row->base = row->is_stub ? BASE_FROM_RSP : is_stored ? BASE_STORED_AT_RBP : BASE_UNKNOWN;
+    bool is_stored = operation == DW_OP_breg0 + DWARF_BP && rest.end - rest.next == 1 && *rest.next == DW_OP_deref;
+    row->base = row->is_stub ? BASE_FROM_SP : is_stored ? BASE_STORED_AT_BP : BASE_UNKNOWN;
 }
 
 static void take_register_expression(struct machine *machine, bool gives_address)
@@ -194,8 +219,8 @@ static void take_register_expression(struct machine *machine, bool gives_address
     uint64_t number = take_number(&machine->in);
     struct byte_reader rest = take_block(&machine->in);
     uint64_t operation = take_fixed(&rest, 1), offset = take_signed(&rest);
-    bool is_at_rbp = gives_address && operation == DW_OP_breg0 + RBP && !rest.failed && rest.next == rest.end;
-    set_register(&machine->row, number, is_at_rbp ? RBP_AT_RBP : RBP_LOST, offset);
+    bool is_at_bp = gives_address && operation == DW_OP_breg0 + DWARF_BP && !rest.failed && rest.next == rest.end;
+    set_register(&machine->row, number, is_at_bp ? BP_AT_BP : BP_LOST, offset);
 }
 
 /* Those that begin with the number of a register. False if the operation is none of them. */
@@ -208,24 +233,24 @@ static bool run_on_register(struct machine *machine, uint8_t operation)
     case DW_CFA_offset:
     case DW_CFA_offset_extended:
     case DW_CFA_offset_extended_sf:
-        set_register(row, number, RBP_AT_BASE,
+        set_register(row, number, BP_AT_BASE,
                      (operation == DW_CFA_offset_extended_sf ? take_signed(in) : take_number(in)) *
                          machine->common.data_factor);
         return true;
     case DW_CFA_restore:
     case DW_CFA_restore_extended:
-        set_register(row, number, machine->first_row.rbp, machine->first_row.rbp_offset);
+        set_register(row, number, machine->first_row.bp, machine->first_row.bp_offset);
         return true;
     case DW_CFA_undefined:
     case DW_CFA_same_value:
-        set_register(row, number, operation == DW_CFA_undefined ? RBP_LOST : RBP_KEPT, 0);
-        row->is_outermost |= number == RETURN_ADDRESS && operation == DW_CFA_undefined;
+        set_register(row, number, operation == DW_CFA_undefined ? BP_LOST : BP_KEPT, 0);
+        row->is_outermost |= number == DWARF_RETURN_ADDRESS && operation == DW_CFA_undefined;
         return true;
     case DW_CFA_register:
     case DW_CFA_val_offset:
     case DW_CFA_val_offset_sf:
-        set_register(row, number, RBP_LOST, take_signed(in));
-        return number != RETURN_ADDRESS;
+        set_register(row, number, BP_LOST, take_signed(in));
+        return number != DWARF_RETURN_ADDRESS;
     case DW_CFA_def_cfa:
     case DW_CFA_def_cfa_sf:
         set_base(row, number,
@@ -246,6 +271,7 @@ static bool run_operation(struct machine *machine)
     uint8_t operation = (uint8_t)take_fixed(in, 1);
     switch (operation >= DW_CFA_advance_loc ? operation & 0xc0 : operation) {
     case DW_CFA_nop:
+    case DW_CFA_AARCH64_negate_ra_state: /* signatures are removed anyway */
         return true;
     case DW_CFA_advance_loc:
         machine->location += (operation & 0x3fU) * machine->common.code_factor;
@@ -316,8 +342,13 @@ struct unwind_rule find_rule_in_index(const uint8_t *index, uintptr_t address)
     is_followed = is_followed && run(&machine, in);
     const struct row *row = &machine.row;
     uint8_t base = row->is_outermost ? BASE_OF_THREAD : is_followed ? row->base : BASE_UNKNOWN;
-    return (struct unwind_rule){
-        (int32_t)row->base_offset, (int32_t)row->rbp_offset, base, row->rbp, row->is_stub, function};
+    return (struct unwind_rule){(int32_t)row->base_offset,
+                                (int32_t)row->bp_offset,
+                                base,
+                                row->bp,
+                                row->is_stub,
+                                (int32_t)row->link_offset,
+                                function};
 }
 
 struct unwind_rule find_rule(uintptr_t address)

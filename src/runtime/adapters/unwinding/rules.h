@@ -6,30 +6,32 @@
 
 #include "base/compiler.h"
 
-/* Where the canonical frame address is: the stack pointer before the call, just above the return address. */
+/* Where the canonical frame address is: the stack pointer before the call. */
 enum frame_base {
     BASE_UNKNOWN,
-    BASE_FROM_RSP,
-    BASE_FROM_RBP,
-    BASE_STORED_AT_RBP, /* in a function that realigns its stack */
-    BASE_OF_SIGNAL,     /* the stack pointer is at a ucontext_t */
-    BASE_OF_THREAD,     /* there is no caller */
+    BASE_FROM_SP,
+    BASE_FROM_BP,
+    BASE_STORED_AT_BP, /* in a function that realigns its stack */
+    BASE_OF_SIGNAL,    /* the stack pointer is at the kernel's signal frame */
+    BASE_OF_THREAD,    /* there is no caller */
 };
 
-/* Where the caller's %rbp is. */
-enum rbp_place { RBP_KEPT, RBP_AT_BASE, RBP_AT_RBP, RBP_LOST };
+/* Where the caller's frame pointer is. */
+enum bp_place { BP_KEPT, BP_AT_BASE, BP_AT_BP, BP_LOST };
 
 struct unwind_rule {
-    int32_t base_offset, rbp_offset;
-    uint8_t base, rbp;
-    bool is_stub;       /* in a procedure linkage table */
-    uintptr_t function; /* where the code that the rule's table covers begins, or 0 */
+    int32_t base_offset, bp_offset;
+    uint8_t base, bp;
+    bool is_stub;        /* in a procedure linkage table */
+    int32_t link_offset; /* of the stored link register from the base, or 0 while it holds the return address */
+    uintptr_t function;  /* where the code that the rule's table covers begins, or 0 */
 };
 
-/* False where the C library is too old to find a module without a lock. */
+/* False where the C library is too old to find a module without a lock. The rest then takes the loader's. */
 bool can_find_rules(void);
 
 bool is_in_module(uintptr_t address);
+bool are_in_one_module(uintptr_t address, uintptr_t other);
 
 struct unwind_rule find_rule(uintptr_t address);
 

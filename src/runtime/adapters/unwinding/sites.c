@@ -1,24 +1,11 @@
 #include "runtime/adapters/unwinding/sites.h"
 
-#include <errno.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
-#include "runtime/core/machine.h"
+#include "base/pages.h"
+#include "machine/instructions.h"
 
 struct chain all_sites;
 atomic_uint code_generation;
 _Atomic(struct site *) site_buckets[1 << SITE_BUCKET_BITS];
-
-/* The kernel reads the new mask before it looks at the first argument, which makes no sense. */
-bool is_readable(uintptr_t address)
-{
-    int saved_errno = errno;
-    bool is_fault =
-        syscall(SYS_rt_sigprocmask, -1, address & -sizeof(uint64_t), NULL, sizeof(uint64_t)) != 0 && errno == EFAULT;
-    errno = saved_errno;
-    return !is_fault && address >= sizeof(uint64_t);
-}
 
 static bool is_readable_module_byte(uintptr_t address)
 {
@@ -35,15 +22,26 @@ static uintptr_t callee_before(uintptr_t return_address)
 {
     if (import_slot_of(return_address))
         return imported_callee(return_address, is_in_module);
-    return call_form_before(return_address) == CALL_RELATIVE ? relative_target(return_address) : 0;
+    return direct_callee(return_address);
+}
+
+static struct unwind_rule rule_at(uintptr_t address)
+{
+    struct unwind_rule rule = find_rule(address);
+    enum bare_code code = rule.function ? BARE_UNKNOWN : recognise_bare_code(address);
+    if (code == BARE_STUB)
+        return (struct unwind_rule){.base = BASE_FROM_SP, .is_stub = true};
+    return code == BARE_SIGNAL_RETURN ? (struct unwind_rule){.base = BASE_OF_SIGNAL} : rule;
 }
 
 struct site *add_site(struct arena *arena, uintptr_t address, uintptr_t reached, bool is_call)
 {
-    struct site *site = is_in_module(address) ? arena_allocate(arena, sizeof *site) : NULL;
+    struct unwind_rule rule = rule_at(address);
+    struct site *site =
+        is_in_module(address) || rule.base == BASE_OF_SIGNAL ? arena_allocate(arena, sizeof *site) : NULL;
     if (!site)
         return NULL;
-    *site = (struct site){address, reached, .rule = find_rule(address)};
+    *site = (struct site){address, reached, .rule = rule};
     if (is_call && site->rule.function && site->rule.base != BASE_OF_SIGNAL)
         site->callee = callee_before(address + 1);
     chain_add(&all_sites, &site->link);

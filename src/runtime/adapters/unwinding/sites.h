@@ -41,7 +41,7 @@ ALWAYS_INLINE _Atomic(struct site *) *bucket_of(uintptr_t address, uintptr_t rea
 
 struct site *add_site(struct arena *arena, uintptr_t address, uintptr_t reached, bool is_call);
 
-/* NULL if the address is in no module, or memory has run out. */
+/* NULL if the address is in no module and returns from no signal handler, or if memory has run out. */
 ALWAYS_INLINE struct site *site_at(struct arena *arena, uintptr_t address, uintptr_t reached, bool is_call)
 {
     struct site *site = atomic_load_explicit(bucket_of(address, reached), memory_order_acquire);
@@ -55,9 +55,6 @@ ALWAYS_INLINE bool is_named(const struct site *site)
 {
     return atomic_load_explicit(&site->is_named, memory_order_acquire);
 }
-
-/* Without a fault, and without changing errno. */
-bool is_readable(uintptr_t address);
 
 /* Where the call before a return address reads the address of a library's function, or 0. */
 uintptr_t import_slot_of(uintptr_t return_address);

@@ -1,11 +1,10 @@
 #include "runtime/adapters/unwinding/walk.h"
 
-#include <string.h>
-#include <ucontext.h>
+#include "base/pages.h"
+#include "machine/conventions.h"
+#include "machine/instructions.h"
 
-#include "runtime/core/machine.h"
-
-enum { WORD = sizeof(uintptr_t), RED_ZONE = 128, LONGEST_SEARCH = 256 << 10, LONGEST_CALL = 7 };
+enum { WORD = sizeof(uintptr_t), LONGEST_SEARCH = 256 << 10 };
 
 _Thread_local struct stack_range own_stack;
 
@@ -18,13 +17,33 @@ static READS_STACK inline bool read_word(const struct walk *walk, uintptr_t addr
     return true;
 }
 
-static bool leave_signal_frame(const struct walk *walk, struct registers *registers)
+static bool leave_signal_frame(struct walk *walk, struct registers *registers)
 {
-    uintptr_t saved = registers->sp + offsetof(ucontext_t, uc_mcontext.gregs);
+    uintptr_t context = registers->sp + CONTEXT_IN_SIGNAL_FRAME;
     registers->lacks_bp = false;
-    return read_word(walk, saved + (size_t)REG_RIP * WORD, &registers->pc) &&
-           read_word(walk, saved + (size_t)REG_RBP * WORD, &registers->bp) &&
-           read_word(walk, saved + (size_t)REG_RSP * WORD, &registers->sp);
+    return (!HAS_LINK_REGISTER || read_word(walk, context + CONTEXT_LINK, &walk->link_register)) &&
+           read_word(walk, context + CONTEXT_PC, &registers->pc) &&
+           read_word(walk, context + CONTEXT_BP, &registers->bp) &&
+           read_word(walk, context + CONTEXT_SP, &registers->sp);
+}
+
+/* Where a function's return address lies, or else a place below the caller's frame. */
+ALWAYS_INLINE uintptr_t slot_of(const struct unwind_rule *rule, uintptr_t base)
+{
+    return base + (uintptr_t)(HAS_LINK_REGISTER && rule->link_offset ? rule->link_offset : -WORD);
+}
+
+ALWAYS_INLINE bool find_return_address(const struct walk *walk, const struct unwind_rule *rule, uintptr_t sp,
+                                       struct registers *caller)
+{
+    if (HAS_LINK_REGISTER && !rule->link_offset) {
+        caller->pc = plain_address(walk->link_register);
+        return caller->pc && caller->sp >= sp;
+    }
+    if (unlikely(caller->sp <= sp || !read_word(walk, slot_of(rule, caller->sp), &caller->pc)))
+        return false;
+    caller->pc = plain_address(caller->pc);
+    return true;
 }
 
 /* Makes them the caller's registers. A failure leaves them as they were. */
@@ -32,20 +51,20 @@ ALWAYS_INLINE bool follow_rule(const struct walk *walk, const struct unwind_rule
 {
     struct registers caller = *registers;
     caller.sp += (uintptr_t)rule->base_offset;
-    if (unlikely(rule->base != BASE_FROM_RSP)) {
+    if (unlikely(rule->base != BASE_FROM_SP)) {
         caller.sp = registers->bp + (uintptr_t)rule->base_offset;
-        if ((rule->base != BASE_FROM_RBP && rule->base != BASE_STORED_AT_RBP) || registers->lacks_bp ||
-            (rule->base == BASE_STORED_AT_RBP && !read_word(walk, caller.sp, &caller.sp)))
+        if ((rule->base != BASE_FROM_BP && rule->base != BASE_STORED_AT_BP) || registers->lacks_bp ||
+            (rule->base == BASE_STORED_AT_BP && !read_word(walk, caller.sp, &caller.sp)))
             return false;
     }
-    if (unlikely(caller.sp <= registers->sp || !read_word(walk, caller.sp - WORD, &caller.pc)))
+    if (unlikely(!find_return_address(walk, rule, registers->sp, &caller)))
         return false;
-    if (rule->rbp != RBP_KEPT) {
+    if (rule->bp != BP_KEPT) {
         /* In an epilogue it lies in the red zone, where signals leave it alone. */
-        uintptr_t saved = (rule->rbp == RBP_AT_BASE ? caller.sp : registers->bp) + (uintptr_t)rule->rbp_offset;
+        uintptr_t saved = (rule->bp == BP_AT_BASE ? caller.sp : registers->bp) + (uintptr_t)rule->bp_offset;
         caller.bp_source = saved;
         caller.lacks_bp =
-            rule->rbp == RBP_LOST || saved + RED_ZONE < registers->sp || !read_word(walk, saved, &caller.bp);
+            rule->bp == BP_LOST || saved + RED_ZONE < registers->sp || !read_word(walk, saved, &caller.bp);
     }
     *registers = caller;
     return true;
@@ -53,13 +72,8 @@ ALWAYS_INLINE bool follow_rule(const struct walk *walk, const struct unwind_rule
 
 static bool follows_call(uintptr_t address)
 {
-    if (!is_in_module(address) || !is_readable(address - LONGEST_CALL) || !is_readable(address - 1))
-        return false;
-    const uint8_t *end = (const uint8_t *)address;
-    for (int length = 2; length <= LONGEST_CALL; length++)
-        if (end[-length] == OPCODE_INDIRECT && (end[1 - length] & 0x38) == 0x10)
-            return true;
-    return end[-5] == OPCODE_CALL;
+    return is_in_module(address) && is_readable(address - LONGEST_CALL) && is_readable(address - 1) &&
+           may_follow_call(address);
 }
 
 /* The stack also holds what earlier calls have left. A call that names its callee must name this function; after any
@@ -76,32 +90,15 @@ static bool may_be_caller(const struct walk *walk, const struct site *callee, st
     return follow_rule(walk, &site->rule, &caller) ? follows_call(caller.pc) : caller.lacks_bp;
 }
 
-/* What the prologue has subtracted from the stack pointer, as far as it is plain to see. */
-static uintptr_t size_of_locals(const struct site *site)
-{
-    enum { LONGEST_PROLOGUE = 48, OPCODE_SIZE = 3 };
-    const uint8_t *code = (const uint8_t *)site->rule.function;
-    size_t length = site->address - site->rule.function;
-    length = length < LONGEST_PROLOGUE ? length : LONGEST_PROLOGUE;
-    for (size_t at = 0; at + OPCODE_SIZE + sizeof(int32_t) <= length; at++) {
-        int32_t size = code[at + OPCODE_SIZE];
-        if (memcmp(code + at, "\x48\x81\xec", OPCODE_SIZE) == 0)
-            memcpy(&size, code + at + OPCODE_SIZE, sizeof size);
-        else if (memcmp(code + at, "\x48\x83\xec", OPCODE_SIZE) != 0 &&
-                 memcmp(code + at, "\x48\x83\xc4\x80", OPCODE_SIZE + 1) != 0)
-            continue;
-        return size > 0 ? (uintptr_t)size & -(uintptr_t)WORD : 0;
-    }
-    return 0;
-}
-
-/* For assembly code without tables, and for a blocked thread, whose %rbp the kernel does not tell. */
+/* For assembly code without tables, and for a blocked thread, whose frame pointer the kernel does not tell.
+ * With a link register, the place of a return address does not tell where the caller's frame begins. */
 static COLD bool guess_caller(const struct walk *walk, const struct site *site, struct registers *registers)
 {
-    if (registers->sp < walk->range.low)
+    if (HAS_LINK_REGISTER || registers->sp < walk->range.low)
         return false;
-    struct registers caller = {.lacks_bp = site->rule.base != BASE_FROM_RBP};
-    uintptr_t first = registers->sp + (site->rule.base == BASE_FROM_RBP ? size_of_locals(site) : 0);
+    struct registers caller = {.lacks_bp = site->rule.base != BASE_FROM_BP};
+    uintptr_t first = registers->sp, function = site->rule.function;
+    first += site->rule.base == BASE_FROM_BP ? size_of_locals(function, site->address - function) : 0;
     for (uintptr_t slot = first; slot < walk->range.high && slot - first < LONGEST_SEARCH; slot += WORD) {
         caller.sp = slot + WORD;
         if (read_word(walk, slot, &caller.pc) && read_word(walk, slot - WORD, &caller.bp) &&
@@ -114,15 +111,18 @@ static COLD bool guess_caller(const struct walk *walk, const struct site *site, 
 }
 
 /* `callee` has the registers before the rule was followed. */
-static void note_evidence(struct walk *walk, const struct unwind_rule *rule, const struct registers *callee,
-                          const struct registers *caller)
+static READS_STACK void note_evidence(struct walk *walk, const struct unwind_rule *rule, const struct registers *callee,
+                                      const struct registers *caller)
 {
-    if (rule->base != BASE_FROM_RSP || rule->rbp == RBP_AT_RBP)
+    if (rule->base != BASE_FROM_SP || rule->bp == BP_AT_BP)
         walk->evidence[walk->evidence_count++] = (struct evidence){callee->bp_source, callee->bp};
-    if (rule->base == BASE_STORED_AT_RBP)
+    if (rule->base == BASE_STORED_AT_BP)
         walk->evidence[walk->evidence_count++] =
             (struct evidence){callee->bp + (uintptr_t)rule->base_offset, caller->sp};
-    walk->evidence[walk->evidence_count++] = (struct evidence){caller->sp - WORD, caller->pc};
+    /* As it is stored, perhaps with a signature. */
+    uintptr_t slot = slot_of(rule, caller->sp);
+    walk->evidence[walk->evidence_count++] =
+        (struct evidence){slot, HAS_LINK_REGISTER ? *(const uintptr_t *)slot : caller->pc};
 }
 
 void walk_stack(struct walk *walk, struct registers registers)
@@ -149,7 +149,7 @@ void walk_stack(struct walk *walk, struct registers registers)
                           (walk->may_guess && guess_caller(walk, site, &registers));
         if (walk->evidence && has_caller)
             note_evidence(walk, &site->rule, &before, &registers);
-        uintptr_t slot = has_caller ? registers.sp - WORD : registers.sp;
+        uintptr_t slot = has_caller ? slot_of(&site->rule, registers.sp) : registers.sp;
         if (unlikely(site->callee != callee && site->callee && callee)) {
             struct site *tail_calls = site_at(walk->arena, site->address, callee, true);
             if (tail_calls)
@@ -160,6 +160,8 @@ void walk_stack(struct walk *walk, struct registers registers)
         is_whole = has_caller && (slot + WORD >= walk->limit || !registers.pc);
         if (unlikely(is_whole || !has_caller))
             break;
+        if (HAS_LINK_REGISTER)
+            walk->link_register = 0;
         is_call = true;
         callee = site->rule.is_stub ? 0 : site->rule.function;
     }

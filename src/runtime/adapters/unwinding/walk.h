@@ -1,6 +1,7 @@
 /* Reads a thread's stack. Async-signal-safe, and never reads memory that may not be there. */
 #pragma once
 
+#include "machine/processor.h"
 #include "runtime/adapters/unwinding/sites.h"
 
 enum { DEEPEST_STACK = 2048, MOST_EVIDENCE = 3 * DEEPEST_STACK };
@@ -21,7 +22,7 @@ struct stack_range {
 /* The calling thread's; empty until begin_unwinding. */
 extern _Thread_local struct stack_range own_stack __attribute__((tls_model("initial-exec")));
 
-/* A word that has decided a walk. The address 0 stands for %rbp at its start. */
+/* A word that has decided a walk. The address 0 stands for the frame pointer at its start. */
 struct evidence {
     uintptr_t address, value;
 };
@@ -39,6 +40,7 @@ struct walk {
     bool may_guess;            /* where the tables do not tell, to look for what seems to be a return address */
     struct step *steps;        /* room for DEEPEST_STACK, the innermost first */
     struct evidence *evidence; /* optional, with room for MOST_EVIDENCE; becomes NULL at a signal handler */
+    uintptr_t link_register;   /* of the innermost function, or 0 */
     uint32_t count, evidence_count;
     bool is_cut; /* the outermost functions are missing */
 };
@@ -49,7 +51,6 @@ void walk_stack(struct walk *walk, struct registers registers);
 ALWAYS_INLINE struct registers own_registers(void)
 {
     struct registers registers = {0};
-    __asm__ volatile("mov %%rbp, %%rdx; mov %%rsp, %%rcx; lea 0(%%rip), %%rax"
-                     : "=a"(registers.pc), "=c"(registers.sp), "=d"(registers.bp));
+    read_own_registers(&registers.pc, &registers.sp, &registers.bp);
     return registers;
 }

@@ -1,20 +1,22 @@
 /* Linked into each instrumented executable and library. Its hooks do nothing until its constructor has run, and are
  * never bound lazily, which would cost registers. */
+#include "machine/conventions.h"
 #include "runtime/adapters/compiler/module_link.h"
 
-#define JUMP_THROUGH(name, offset)                                           \
-    __asm__(".pushsection .text." name ", \"ax\", @progbits\n"               \
-            ".p2align 4\n.weak " name "\n" HOOK_VISIBILITY " " name "\n"     \
-            ".type " name ", @function\n" name ":\n.cfi_startproc\n"         \
-            "jmp *partitur_module_hooks + " #offset "(%rip)\n.cfi_endproc\n" \
-            ".size " name ", . - " name "\n.popsection")
+#define DEFINE_HOOK(name, offset)                                                                              \
+    __asm__(".pushsection .text." name ", \"ax\", @progbits\n"                                                 \
+            ".p2align 4\n.weak " name "\n" HOOK_VISIBILITY " " name "\n"                                       \
+            ".type " name ", @function\n" name                                                                 \
+            ":\n.cfi_startproc\n" JUMP_THROUGH("partitur_module_hooks + " #offset) "\n.cfi_endproc\n"          \
+                                                                                   ".size " name ", . - " name \
+                                                                                   "\n.popsection")
 
-JUMP_THROUGH("partitur_enter", 0);
-JUMP_THROUGH("__return__", 8);
-JUMP_THROUGH("__cyg_profile_func_enter", 16);
-JUMP_THROUGH("__cyg_profile_func_exit", 24);
+DEFINE_HOOK("partitur_enter", 0);
+DEFINE_HOOK("__return__", 8);
+DEFINE_HOOK("__cyg_profile_func_enter", 16);
+DEFINE_HOOK("__cyg_profile_func_exit", 24);
 
-__asm__(".pushsection .text\npartitur_do_nothing: ret\n.popsection");
+__asm__(".pushsection .text\n.p2align 2\npartitur_do_nothing: ret\n.popsection");
 void do_nothing(void) __asm__("partitur_do_nothing") __attribute__((visibility("hidden")));
 void ignore_function(void *function, void *call_site) __asm__("partitur_do_nothing")
     __attribute__((visibility("hidden")));

@@ -1,15 +1,16 @@
 /* Whatever `partitur run` starts preloads this gate, wrapper scripts and their commands too. It does nothing in them.
  * In the application it starts the program again, before any of its code has run, with the runtime and the adapters
  * that fit its libraries; and there it takes them out of the environment, so that the program's children run alone. */
+#include <fcntl.h>
 #include <link.h>
 #include <linux/limits.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "machine/processor.h"
 #include "model/launch.h"
 #include "runtime/adapters/preload/gate/environment.h"
 #include "runtime/adapters/preload/gate/launcher.h"
-#include "runtime/core/machine.h"
 
 struct process {
     char **arguments, **environment;
@@ -41,7 +42,7 @@ static void note_library(struct process *process, const char *path)
 
 static bool exists(const char *path)
 {
-    return direct_system_call(SYS_access, (long)path, (void *)F_OK, 0) == 0;
+    return direct_system_call(SYS_faccessat, AT_FDCWD, path, F_OK) == 0;
 }
 
 static bool is_python(const struct process *process)
@@ -196,8 +197,7 @@ __attribute__((constructor)) static void pass_gate(int count, char **arguments, 
         stop_preloading(environment, process.has_late_mpi);
         return;
     }
-    if (count == 0 || !process.gate ||
-        direct_system_call(SYS_readlink, (long)"/proc/self/exe", process.executable, PATH_MAX - 1) <= 0)
+    if (count == 0 || !process.gate || direct_readlink("/proc/self/exe", process.executable, PATH_MAX - 1) <= 0)
         return;
     restart_launcher_with_forwarding(process.executable, arguments, environment);
     /* A program that was given to the loader as its argument cannot be started again with these arguments. */

@@ -2,9 +2,9 @@
 
 #include <sys/syscall.h>
 
+#include "machine/processor.h"
 #include "model/launch.h"
 #include "runtime/adapters/preload/gate/environment.h"
-#include "runtime/core/machine.h"
 
 #define OPEN_MPI_LIST "mca_base_env_list"
 

@@ -13,7 +13,7 @@
 #include "runtime/adapters/preload/gate/environment.h"
 #include "runtime/core/measurement.h"
 
-/* As generate_entries.py lays it out. */
+/* As the machine's late_binding.S lays it out. */
 struct entry {
     _Atomic(void *) target;
     char name[];

@@ -1,4 +1,4 @@
-/* The functions of machine.h and vfork.h. */
+/* The assembly functions of processor.h, and the runtime's vfork. */
 #include <sys/syscall.h>
 
 #define SAVED_STATE 0xe7 /* x87, SSE, AVX and AVX-512; nothing that we call uses AMX */
