@@ -4,7 +4,7 @@ PYTHON ?= /usr/bin/python3
 JOBS ?= $(shell nproc)
 VERSION := $(shell awk '/^project/ { print $$3 }' CMakeLists.txt)
 
-.PHONY: all demo test lint sanitize fuzz bench gpu-check cross-check clang-check minimal-check
+.PHONY: all demo test lint sanitize fuzz bench gpu-check cluster-check cross-check clang-check minimal-check
 .PHONY: install uninstall dist deb release-check clean
 
 all:
@@ -49,6 +49,12 @@ bench:
 	@scripts/install-packages build bench
 	@$(MAKE) --no-print-directory all >/dev/null
 	@$(PYTHON) bench/run.py $(BENCH)
+
+# Many ranks, several hosts as namespaces, and Slurm. Needs root.
+cluster-check:
+	@scripts/install-packages build test cluster
+	@$(MAKE) --no-print-directory all CMAKE_FLAGS="-DPARTITUR_TESTS=ON $(CMAKE_FLAGS)"
+	$(PYTHON) -m pytest -q tests/end_to_end/cluster tests/end_to_end/test_other_readers.py
 
 # For a machine with an NVIDIA GPU and nvcc.
 gpu-check: all
