@@ -330,7 +330,7 @@ static void write_run_notes(struct archive *archive, OTF2_Archive *files)
     }
 }
 
-static bool write_into(const char *directory, const struct experiment *experiment, struct error *error)
+static bool write_as(const char *directory, const char *name, const struct experiment *experiment, struct error *error)
 {
     static const OTF2_FlushCallbacks flush = {.otf2_pre_flush = always_flush};
     static const char *const complete[] = {"OTF2::MPI_COMMUNICATION_COMPLETE", "OTF2::THREAD_FORK_JOIN_EVENT_COMPLETE",
@@ -339,8 +339,8 @@ static bool write_into(const char *directory, const struct experiment *experimen
 
     otf2_capture_errors();
     OTF2_Archive *files =
-        OTF2_Archive_Open(directory, TRACE_NAME, OTF2_FILEMODE_WRITE, EVENT_CHUNK_SIZE,
-                          definition_chunk_size(experiment), OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
+        OTF2_Archive_Open(directory, name, OTF2_FILEMODE_WRITE, EVENT_CHUNK_SIZE, definition_chunk_size(experiment),
+                          OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
     if (!files)
         return otf2_succeeded(OTF2_ERROR_INVALID, error);
     struct archive archive = {experiment, &experiment->profile.definitions,
@@ -365,22 +365,21 @@ static bool write_into(const char *directory, const struct experiment *experimen
     return otf2_succeeded(archive.status, error);
 }
 
-/* libotf2 insists on creating the folder of the event files, which exists by now. So it writes into a scratch folder.
- */
+/* libotf2 insists on creating the folder of the event files, which exists by now. So it writes under another name. */
 bool archive_write(const char *directory, const struct experiment *experiment, struct error *error)
 {
-    static const char *const files[] = {TRACE_NAME ".def", TRACE_NAME ".otf2", TRACE_NAME};
-    char *scratch = format_text("%s/definitions.%d.part", directory, getpid());
-    bool written = write_into(scratch, experiment, error);
-    for (size_t i = 0; i < COUNT_OF(files); i++) {
-        char *from = format_text("%s/%s", scratch, files[i]), *to = format_text("%s/%s", directory, files[i]);
-        if (written && strcmp(files[i], TRACE_NAME) != 0 && rename(from, to) != 0)
+    static const char *const suffixes[] = {".def", ".otf2", ""};
+    char *name = format_text("." TRACE_NAME ".%d.part", getpid());
+    bool written = write_as(directory, name, experiment, error);
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
+        char *from = format_text("%s/%s%s", directory, name, suffixes[i]),
+             *to = format_text("%s/" TRACE_NAME "%s", directory, suffixes[i]);
+        if (written && *suffixes[i] && rename(from, to) != 0)
             written = failure(error, "%s", strerror(errno));
         remove(from);
         free(from);
         free(to);
     }
-    rmdir(scratch);
-    free(scratch);
+    free(name);
     return written || failure_in(error, "cannot write %s/" TRACE_NAME ".otf2", directory);
 }
