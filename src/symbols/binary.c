@@ -171,11 +171,9 @@ static void describe(struct binary *binary, const char *symbol, const struct sub
     function->is_partly_inlined = described->is_partly_inlined;
 }
 
-bool binary_find_function(struct binary *binary, uint64_t address, struct function *function)
+static bool describe_range(struct binary *binary, const struct address_range *range, struct function *function)
 {
-    read_symbols(binary);
-    const struct address_range *range = find_range(binary->functions, address);
-    const char *symbol = range ? symbol_name(binary, range) : NULL;
+    const char *symbol = symbol_name(binary, range);
     if (!symbol)
         return false;
 
@@ -196,8 +194,8 @@ bool binary_find_function(struct binary *binary, uint64_t address, struct functi
     return true;
 }
 
-/* Samples ask about the same few functions again and again. */
-static bool find_known_function(struct binary *binary, uint64_t address, struct function *function)
+/* Samples and the hooks of one function ask about it again and again. */
+bool binary_find_function(struct binary *binary, uint64_t address, struct function *function)
 {
     read_symbols(binary);
     const struct address_range *range = find_range(binary->functions, address);
@@ -206,7 +204,7 @@ static bool find_known_function(struct binary *binary, uint64_t address, struct 
         *function = binary->described[index];
         return true;
     }
-    if (!range || !binary_find_function(binary, address, function))
+    if (!range || !describe_range(binary, range, function))
         return false;
     id_map_put(&binary->described_indices, range->begin, (uint32_t)arrlenu(binary->described));
     arrput(binary->described, *function);
@@ -216,7 +214,7 @@ static bool find_known_function(struct binary *binary, uint64_t address, struct 
 struct source_frame *binary_find_frames(struct binary *binary, uint64_t address)
 {
     struct source_frame frame = {0}, *frames = NULL;
-    if (!find_known_function(binary, address, &frame.function))
+    if (!binary_find_function(binary, address, &frame.function))
         return NULL;
     arrput(frames, frame);
     struct inlined_call *calls = debug_info_find_inlined_calls(debug_info(binary), address);

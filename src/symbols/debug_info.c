@@ -13,6 +13,7 @@ struct unit {
     bool is_indexed;
     Dwarf_Die *functions;
     struct address_range *function_ranges;
+    const char *last_file, *last_full_path; /* one function after another is in the same file */
 };
 
 struct debug_info {
@@ -129,12 +130,15 @@ static const char *full_path(struct debug_info *info, struct unit *unit, const c
 {
     if (!file)
         return NULL;
+    if (file == unit->last_file)
+        return unit->last_full_path;
     const char *directory = text_attribute(&unit->skeleton, DW_AT_comp_dir);
     char *path = *file == '/' || !directory ? copy_text(file) : format_text("%s/%s", directory, file);
     simplify_path(path);
-    const char *kept = string_pool_add(info->strings, path);
+    unit->last_file = file;
+    unit->last_full_path = string_pool_add(info->strings, path);
     free(path);
-    return kept;
+    return unit->last_full_path;
 }
 
 /* The index of the first row at or after the address. */
