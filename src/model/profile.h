@@ -85,9 +85,24 @@ struct row_source {
     bool (*has_row)(void *context, uint32_t metric, uint32_t path);
 };
 
+static inline bool is_additive(enum value_type type)
+{
+    return type != VALUE_MINIMUM && type != VALUE_MAXIMUM;
+}
+
+static inline bool is_integral(enum value_type type)
+{
+    return type == VALUE_UINT64 || type == VALUE_INT64;
+}
+
 static inline double value_as_real(union value value, enum value_type type)
 {
     return type == VALUE_UINT64 ? (double)value.count : type == VALUE_INT64 ? (double)value.signed_count : value.real;
+}
+
+static inline const struct region *path_region(const struct profile *profile, uint32_t path)
+{
+    return &profile->definitions.regions[profile->tree.paths[path].region];
 }
 
 /* These copy their texts. */

@@ -34,7 +34,7 @@ bool region_is_called(const struct region *region, const char *name)
 
 char *path_label(const struct profile *profile, uint32_t path)
 {
-    char *label = copy_text(profile->definitions.regions[profile->tree.paths[path].region].name);
+    char *label = copy_text(path_region(profile, path)->name);
     size_t count;
     for (const struct parameter *parameter = profile_parameters(profile, path, &count); count > 0; count--, parameter++)
         extend_text(&label, " [%s=%s]", parameter->key, parameter->value);

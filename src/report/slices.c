@@ -48,18 +48,11 @@ void slices_free(struct slices *slices)
     free(slices->stored_row);
 }
 
-static double combine(enum value_type type, double a, double b)
-{
-    if (is_additive(type) || a == 0 || b == 0)
-        return a + b;
-    return (type == VALUE_MINIMUM) == (a < b) ? a : b;
-}
-
 static void combine_rows(const struct slices *slices, uint32_t metric, const double *other, double *row)
 {
     enum value_type type = slices->profile->metrics[metric].type;
     for (size_t i = 0; i < slices->values.location_count; i++)
-        row[i] = combine(type, row[i], other[i]);
+        row[i] = combine_reals(type, row[i], other[i]);
 }
 
 /* Into `stored_row`. False for a row of zeros, which is not read. */
@@ -133,7 +126,7 @@ static double stored_total(struct slices *slices, uint32_t metric, uint32_t path
         enum value_type type = slices->profile->metrics[metric].type;
         double total = 0;
         for (size_t i = 0; i < slices->values.location_count; i++)
-            total = combine(type, total, slices->stored_row[i]);
+            total = combine_reals(type, total, slices->stored_row[i]);
         cache->stored_totals[path] = total;
         cache->has_stored_total[path] = true;
     }
@@ -145,10 +138,10 @@ static double *sum_up_subtrees(struct slices *slices, uint32_t metric)
     enum value_type type = slices->profile->metrics[metric].type;
     double *totals = allocate(slices->values.path_count, sizeof *totals);
     for (uint32_t path = (uint32_t)slices->values.path_count; path-- > 0;) {
-        totals[path] = combine(type, totals[path], stored_total(slices, metric, path));
+        totals[path] = combine_reals(type, totals[path], stored_total(slices, metric, path));
         uint32_t caller = containing_path(slices, path);
         if (caller != NO_ID)
-            totals[caller] = combine(type, totals[caller], totals[path]);
+            totals[caller] = combine_reals(type, totals[caller], totals[path]);
     }
     return totals;
 }

@@ -26,18 +26,3 @@ void slices_free(struct slices *slices);
 
 void slices_path_row(struct slices *slices, struct slice slice, uint32_t path, double *row);
 double slices_path_total(struct slices *slices, struct slice slice, uint32_t path);
-
-static inline bool is_additive(enum value_type type)
-{
-    return type != VALUE_MINIMUM && type != VALUE_MAXIMUM;
-}
-
-static inline bool is_integral(enum value_type type)
-{
-    return type == VALUE_UINT64 || type == VALUE_INT64;
-}
-
-static inline const struct region *path_region(const struct profile *profile, uint32_t path)
-{
-    return &profile->definitions.regions[profile->tree.paths[path].region];
-}

@@ -6,7 +6,7 @@
 
 bool is_task_root(const struct profile *profile, uint32_t path)
 {
-    const struct region *region = &profile->definitions.regions[profile->tree.paths[path].region];
+    const struct region *region = path_region(profile, path);
     return region->role == ROLE_ARTIFICIAL && strcmp(region->name, TASKS_REGION) == 0;
 }
 

@@ -33,6 +33,14 @@ static inline double stored_as_real(union value value, enum value_type type)
     return value_as_real(value, type == VALUE_UINT64 ? VALUE_INT64 : type);
 }
 
+/* A sum, minimum or maximum. Zero means "not visited", and is no extreme. */
+static inline double combine_reals(enum value_type type, double first, double second)
+{
+    if (is_additive(type) || first == 0 || second == 0)
+        return first + second;
+    return (first < second) == (type == VALUE_MINIMUM) ? first : second;
+}
+
 double sum_of(const double *row, size_t count);
 
 bool values_succeeded(const struct values *values, struct error *error);

@@ -5,9 +5,7 @@
 static int compare_ranges(const void *left, const void *right)
 {
     const struct address_range *a = left, *b = right;
-    if (a->begin != b->begin)
-        return a->begin < b->begin ? -1 : 1;
-    return (a->item > b->item) - (a->item < b->item);
+    return COMPARE(a->begin, b->begin) ?: COMPARE(a->item, b->item);
 }
 
 void sort_ranges(struct address_range *ranges)

@@ -5,6 +5,7 @@
 
 #include "base/containers.h"
 #include "base/files.h"
+#include "base/text_list.h"
 
 static bool refuse_option(int letter, const char *word, struct error *error)
 {
@@ -33,9 +34,7 @@ int run_with_syntax(const struct command_syntax *syntax, void *context, int argc
 
 void split_list(char *list, const char ***parts)
 {
-    for (char *part; (part = strsep(&list, ","));)
-        if (*part)
-            arrput(*parts, part);
+    append_parts((char ***)parts, list, ",");
 }
 
 char *find_profile(const char *name)

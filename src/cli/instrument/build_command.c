@@ -44,13 +44,9 @@ static const char *const harmful_linker_options[] = {"-[sSx]", "-*-strip-*", "--
 static char *without_harmful_parts(char *option, struct string_pool *texts)
 {
     char *parts = copy_text(option), *rest = parts, *kept = copy_text(strsep(&rest, ","));
-    for (const char *part; (part = strsep(&rest, ","));) {
-        if (!matches_any(part, harmful_linker_options)) {
-            char *longer = format_text("%s,%s", kept, part);
-            free(kept);
-            kept = longer;
-        }
-    }
+    for (const char *part; (part = strsep(&rest, ","));)
+        if (!matches_any(part, harmful_linker_options))
+            extend_text(&kept, ",%s", part);
     free(parts);
     char *result = strcmp(kept, option) == 0 ? option : strchr(kept, ',') ? (char *)string_pool_add(texts, kept) : NULL;
     free(kept);

@@ -10,6 +10,7 @@
 #include "base/files.h"
 #include "base/patterns.h"
 #include "base/text_list.h"
+#include "cli/cube/common.h"
 #include "format/otf2/trace.h"
 #include "report/hierarchy/hierarchy.h"
 
@@ -70,10 +71,7 @@ static struct cube *make_result(struct sources *sources, struct error *error)
     struct cube *input = cube_open(sources->input_path, error);
     if (!input || is_post_processed(cube_profile(input)))
         return input;
-    for_each (metric, cube_profile(input)->metrics)
-        if (metric->is_opaque)
-            print_diagnostic("warning: the metric '%s' is left out, since it is a formula or not a single number",
-                             metric->unique_name);
+    warn_of_opaque_metrics(cube_profile(input));
     char *path = result_path(result_folder(sources), sources->input_path);
     struct cube *result =
         hierarchy_write(input, path, !sources->omits_idle_threads, error) ? cube_open(path, error) : NULL;

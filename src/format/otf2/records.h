@@ -104,7 +104,7 @@ enum record {
 enum { MAX_RECORD_FIELDS = 6 };
 
 struct record_layout {
-    bool is_known, has_length;
+    bool has_length;
     char fields[MAX_RECORD_FIELDS + 1];
 };
 
@@ -114,11 +114,11 @@ ALWAYS_INLINE struct record_layout record_layout(enum record record)
     switch (record) {
 #define X(name, id, has_length, fields) \
     case RECORD_##name:                 \
-        return (struct record_layout){true, has_length, fields};
+        return (struct record_layout){has_length, fields};
         TRACE_RECORDS(X) // NOLINT(bugprone-branch-clone)
 #undef X
     default:
-        return (struct record_layout){false, true, ""};
+        return (struct record_layout){true, ""};
     }
 }
 

@@ -6,11 +6,6 @@
 #include "base/containers.h"
 #include "report/algebra/path_union.h"
 
-static uint32_t *no_ids(size_t count)
-{
-    return memset(allocate(count, sizeof(uint32_t)), 0xff, count * sizeof(uint32_t));
-}
-
 static void extend_ids(uint32_t **ids, size_t count)
 {
     while (arrlenu(*ids) < count)
@@ -97,9 +92,9 @@ static void copy_subtree(const struct algebra *algebra, struct path_union *paths
 static void unite_paths(const struct algebra *algebra, struct path_union *paths, struct operand *operand)
 {
     size_t count = arrlenu(operand->profile->tree.paths);
-    struct placement placed = {no_ids(count), no_ids(count)};
-    operand->first_folded = no_ids(count);
-    operand->next_folded = no_ids(count);
+    struct placement placed = {allocate_ids(count), allocate_ids(count)};
+    operand->first_folded = allocate_ids(count);
+    operand->next_folded = allocate_ids(count);
     for (uint32_t path = 0; path < count; path++)
         if (becomes_root(algebra, operand->profile, path))
             copy_subtree(algebra, paths, operand, placed, path);
@@ -139,7 +134,7 @@ static uint32_t *unite_nodes(struct definitions *target, const struct system_nod
     for (size_t id = arrlenu(nodes); id-- > 0;)
         if (is_needed[id] && nodes[id].parent != NO_ID)
             is_needed[nodes[id].parent] = true;
-    uint32_t *united = no_ids(arrlenu(nodes));
+    uint32_t *united = allocate_ids(arrlenu(nodes));
     for (size_t id = 0; id < arrlenu(nodes); id++) {
         struct system_node node = nodes[id];
         node.parent = node.parent == NO_ID ? NO_ID : united[node.parent];

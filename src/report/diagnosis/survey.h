@@ -60,7 +60,7 @@ uint32_t common_caller(const struct survey *survey, uint32_t a, uint32_t b);
 
 static inline const struct region *region_at(const struct survey *survey, uint32_t path)
 {
-    return &survey->profile->definitions.regions[survey->profile->tree.paths[path].region];
+    return path_region(survey->profile, path);
 }
 
 static inline uint32_t caller_of(const struct survey *survey, uint32_t path)

@@ -59,7 +59,7 @@ static uint8_t place_of(const struct derived *derived, uint32_t path)
 {
     const struct profile *profile = derived->input->profile;
     uint32_t caller = profile->tree.paths[path].parent;
-    const struct region *region = &profile->definitions.regions[profile->tree.paths[path].region];
+    const struct region *region = path_region(profile, path);
     uint8_t place = caller == NO_ID ? 0 : derived->places[caller] & ~STARTS_OPENMP;
     if (is_task_root(profile, path))
         place |= WITHIN_OPENMP | WITHIN_PARALLEL;

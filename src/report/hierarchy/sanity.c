@@ -20,7 +20,7 @@ static bool check_metric(struct values *values, uint32_t metric, double *row, st
             if (!isfinite(row[location]) || row[location] < -tolerance)
                 return failure(error, "the metric '%s' is %g at call path %u (%s) on location %zu",
                                profile->metrics[metric].unique_name, row[location], path,
-                               profile->definitions.regions[profile->tree.paths[path].region].name, location);
+                               path_region(profile, path)->name, location);
     }
     return values_succeeded(values, error);
 }

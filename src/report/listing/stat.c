@@ -203,7 +203,7 @@ struct ranked_region {
 static int compare_times(const void *left, const void *right)
 {
     const struct ranked_region *a = left, *b = right;
-    return a->time > b->time ? -1 : a->time < b->time ? 1 : (a->id > b->id) - (a->id < b->id);
+    return COMPARE(b->time, a->time) ?: COMPARE(a->id, b->id);
 }
 
 /* The locations of a node combine as the metric's type says, and the nodes as numbers. */

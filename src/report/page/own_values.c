@@ -21,7 +21,7 @@ void own_values_init(struct own_values *own, struct values *values, const struct
                                .row = allocate(values->location_count, sizeof(double))};
     for (uint32_t metric = 0; metric < count; metric++) {
         uint32_t parent = metrics[metric].parent;
-        if (parent == NO_ID || metrics[metric].is_empty || is_extreme(metrics[parent].type))
+        if (parent == NO_ID || metrics[metric].is_empty || !is_additive(metrics[parent].type))
             continue;
         own->next_child[metric] = own->first_child[parent];
         own->first_child[parent] = metric;
@@ -40,7 +40,7 @@ void own_values_free(struct own_values *own)
 void combine_rows(enum value_type type, double *result, const double *row, size_t length)
 {
     for (size_t i = 0; i < length; i++)
-        result[i] = combine_values(type, result[i], row[i]);
+        result[i] = combine_reals(type, result[i], row[i]);
 }
 
 static double *whole_row(const struct own_values *own, uint32_t metric)

@@ -21,17 +21,4 @@ void own_values_load(struct own_values *own, uint32_t node);
 /* Of the loaded node, and valid until the next call. NULL promises zeros. What is no finite number reads as zero. */
 const double *own_values_row(struct own_values *own, uint32_t metric);
 
-static inline bool is_extreme(enum value_type type)
-{
-    return type == VALUE_MINIMUM || type == VALUE_MAXIMUM;
-}
-
-/* A sum, minimum or maximum. Zero means "not visited", and is no extreme. */
-static inline double combine_values(enum value_type type, double first, double second)
-{
-    if (!is_extreme(type) || first == 0 || second == 0)
-        return first + second;
-    return (first < second) == (type == VALUE_MINIMUM) ? first : second;
-}
-
 void combine_rows(enum value_type type, double *result, const double *row, size_t length);

@@ -8,10 +8,8 @@
 
 struct row_summary summarize_row(const double *row, size_t length, enum value_type type)
 {
-    struct row_summary summary = {.least = INFINITY,
-                                  .most = -INFINITY,
-                                  .length = (uint32_t)length,
-                                  .is_integral = type == VALUE_UINT64 || type == VALUE_INT64};
+    struct row_summary summary = {
+        .least = INFINITY, .most = -INFINITY, .length = (uint32_t)length, .is_integral = is_integral(type)};
     for (size_t i = 0; i < length; i++) {
         if (row[i] == 0)
             continue;
@@ -21,7 +19,7 @@ struct row_summary summarize_row(const double *row, size_t length, enum value_ty
         summary.most = row[i] > summary.most ? row[i] : summary.most;
         summary.count++;
     }
-    if (is_extreme(type))
+    if (!is_additive(type))
         summary.total = type == VALUE_MINIMUM ? summary.least : summary.most;
     return summary;
 }

@@ -13,7 +13,7 @@ static uint32_t root_of(const struct metric *metrics, uint32_t metric)
 
 static double importance_of(const struct metric *root)
 {
-    return strcmp(root->unique_name, "time") == 0 ? 1 : is_extreme(root->type) ? 1.0 / 64 : 1.0 / 16;
+    return strcmp(root->unique_name, "time") == 0 ? 1 : is_additive(root->type) ? 1.0 / 16 : 1.0 / 64;
 }
 
 /* A cell weighs its share of its tree of metrics, and more where a finding leads to it. */
