@@ -35,7 +35,7 @@ sanitize-%:
 	@cmake --build build-$* --parallel $(JOBS)
 	PARTITUR_BUILD=$(CURDIR)/build-$* PARTITUR_SANITIZER=$* $(PYTHON) -m pytest -q tests/end_to_end/test_sanitized.py
 
-# make fuzz [FUZZ_SECONDS=600] [FUZZ="cubex otf2 piece text"]
+# make fuzz [FUZZ_SECONDS=600] [FUZZ="binary commands cubex otf2 piece text"]
 FUZZ_SECONDS ?= 600
 fuzz:
 	@scripts/install-packages build fuzz
