@@ -3,9 +3,9 @@ add_compile_options(${RUNTIME_OPTIONS})
 set(library_directory ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 set(module_directory ${CMAKE_CURRENT_SOURCE_DIR}/adapters/compiler/module)
 
-file(GLOB sources CONFIGURE_DEPENDS core/*.c adapters/compiler/*.c adapters/user/*.c adapters/pomp/*.c
+file(GLOB sources CONFIGURE_DEPENDS core/*.c core/*/*.c adapters/compiler/*.c adapters/user/*.c adapters/pomp/*.c
      adapters/counters/*.c adapters/substrates/*.c adapters/libc/*.c adapters/preload/*.c
-     adapters/unwinding/*.c adapters/sampling/*.c adapters/device/*.c)
+     adapters/unwinding/*.c adapters/unwinding/sampling/*.c adapters/device/*.c)
 add_library(runtime_objects OBJECT ${sources} ${MACHINE_DIRECTORY}/runtime.S)
 target_link_libraries(runtime_objects PUBLIC partitur_transport partitur_symbols partitur_machine)
 set_source_files_properties(adapters/compiler/hooks.c PROPERTIES COMPILE_OPTIONS

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/containers.h"
-#include "runtime/core/overhead.h"
+#include "runtime/core/output/overhead.h"
 #include "runtime/core/process.h"
 
 /* Calls of functions get this much of the budget. The rest is for other events, and for what the estimate misses. */

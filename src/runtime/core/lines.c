@@ -3,8 +3,8 @@
 #include <execinfo.h>
 
 #include "base/containers.h"
-#include "runtime/core/modules.h"
 #include "runtime/core/process.h"
+#include "runtime/core/program/modules.h"
 #include "runtime/core/shelter.h"
 #include "runtime/core/unwinding.h"
 

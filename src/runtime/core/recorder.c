@@ -11,10 +11,10 @@
 #include "machine/conventions.h"
 #include "runtime/core/budget.h"
 #include "runtime/core/events.h"
+#include "runtime/core/output/watcher.h"
 #include "runtime/core/process.h"
-#include "runtime/core/signals.h"
+#include "runtime/core/program/signals.h"
 #include "runtime/core/spin_lock.h"
-#include "runtime/core/watcher.h"
 
 enum { FIRST_FRAME_COUNT = 64, PAUSE_NS = 200000, PAUSES_TO_STOP = 100000, PAUSES_TO_HOLD = 2000 };
 

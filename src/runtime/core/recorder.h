@@ -181,7 +181,7 @@ ALWAYS_INLINE struct recorder *recorder_acquire(void)
     return recorder_acquire_slowly();
 }
 
-/* In signals.c. */
+/* In program/signals.c. */
 void deliver_deferred_signals(struct recorder *recorder) RUNTIME_API(deliver_deferred_signals);
 
 ALWAYS_INLINE void recorder_release(struct recorder *recorder)

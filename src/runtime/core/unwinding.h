@@ -1,5 +1,5 @@
-/* Call paths from the stack instead of from the compiler's hooks, and samples between events. The adapters `unwinding`
- * and `sampling` define all of this. A recorder that uses it has DETOUR_UNWINDS for good. */
+/* Call paths from the stack instead of from the compiler's hooks, and samples between events. The adapter `unwinding`
+ * defines all of this. A recorder that uses it has DETOUR_UNWINDS for good. */
 #pragma once
 
 #include "base/error.h"

@@ -9,8 +9,8 @@
 #include "runtime/adapters/compiler/reach.h"
 #include "runtime/core/budget.h"
 #include "runtime/core/measurement.h"
-#include "runtime/core/modules.h"
 #include "runtime/core/process.h"
+#include "runtime/core/program/modules.h"
 #include "runtime/core/shelter.h"
 #include "symbols/names.h"
 

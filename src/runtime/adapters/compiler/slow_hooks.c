@@ -11,9 +11,9 @@
 #include "runtime/core/budget.h"
 #include "runtime/core/events.h"
 #include "runtime/core/measurement.h"
-#include "runtime/core/modules.h"
 #include "runtime/core/process.h"
-#include "runtime/core/signals.h"
+#include "runtime/core/program/modules.h"
+#include "runtime/core/program/signals.h"
 
 /* Reading symbols calls malloc, which a signal may have interrupted, and which the program may implement itself. */
 static bool may_read_symbols(const struct recorder *recorder)

@@ -1,6 +1,6 @@
 /* PAPI is loaded only when one of its events is asked for. */
 #include "runtime/adapters/counters/counters.h"
-#include "runtime/core/libraries.h"
+#include "runtime/core/program/libraries.h"
 
 #ifdef PAPI_LIBRARY
 

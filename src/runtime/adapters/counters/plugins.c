@@ -8,8 +8,8 @@
 #include "base/memory.h"
 #include "base/text_list.h"
 #include "runtime/core/launcher.h"
-#include "runtime/core/libraries.h"
 #include "runtime/core/process.h"
+#include "runtime/core/program/libraries.h"
 #include "runtime/core/shelter.h"
 
 static struct metric_plugin *plugins; /* growable array */

@@ -6,8 +6,8 @@
 #include "runtime/adapters/device/commands.h"
 #include "runtime/core/measurement.h"
 #include "runtime/core/process.h"
+#include "runtime/core/program/signals.h"
 #include "runtime/core/shelter.h"
-#include "runtime/core/signals.h"
 #include "runtime/core/spin_lock.h"
 
 enum { MOST_STREAMS_IN_CONTEXT = 256, MOST_LANES = 128, SHARED_STREAM = NO_ID };

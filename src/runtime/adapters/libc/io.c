@@ -7,9 +7,9 @@
 #include "format/otf2/archive_writer.h"
 #include "runtime/core/launcher.h"
 #include "runtime/core/process.h"
+#include "runtime/core/program/signals.h"
+#include "runtime/core/program/vfork.h"
 #include "runtime/core/shelter.h"
-#include "runtime/core/signals.h"
-#include "runtime/core/vfork.h"
 
 DEFINE_FAMILY(io_functions, "POSIX I/O");
 

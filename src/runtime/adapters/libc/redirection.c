@@ -9,10 +9,10 @@
 #include "base/files.h"
 #include "base/patterns.h"
 #include "machine/conventions.h"
-#include "runtime/core/libraries.h"
-#include "runtime/core/modules.h"
+#include "runtime/core/output/snapshot.h"
 #include "runtime/core/process.h"
-#include "runtime/core/snapshot.h"
+#include "runtime/core/program/libraries.h"
+#include "runtime/core/program/modules.h"
 
 /* Their calls are not the program's: the measurement, MPI, OpenMP, allocators and sanitizers. */
 static const char *const unmeasured_modules[] = {"libpartitur*",

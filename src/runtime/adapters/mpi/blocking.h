@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/adapters/mpi/call.h"
-#include "runtime/core/snapshot.h"
+#include "runtime/core/output/snapshot.h"
 
 struct completion;
 

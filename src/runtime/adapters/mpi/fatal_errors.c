@@ -1,6 +1,6 @@
 #include "runtime/adapters/mpi/fatal_errors.h"
 
-#include "runtime/core/checkpoint.h"
+#include "runtime/core/output/checkpoint.h"
 
 #ifdef OPEN_MPI
 enum { NEEDS_STAND_IN = false };

@@ -11,9 +11,9 @@
 #include "runtime/adapters/mpi/descriptors.h"
 #include "runtime/adapters/mpi/fatal_errors.h"
 #include "runtime/core/measurement.h"
-#include "runtime/core/program_output.h"
-#include "runtime/core/provenance.h"
-#include "runtime/core/snapshot.h"
+#include "runtime/core/output/provenance.h"
+#include "runtime/core/output/snapshot.h"
+#include "runtime/core/program/program_output.h"
 #include "transport/mpi/mpi_transport.h"
 
 const bool expects_mpi = true;

@@ -12,9 +12,9 @@
 #include "runtime/adapters/mpi/memory.h"
 #include "runtime/adapters/mpi/messages.h"
 #include "runtime/adapters/mpi/windows.h"
-#include "runtime/core/checkpoint.h"
 #include "runtime/core/interposition.h"
 #include "runtime/core/measurement.h"
+#include "runtime/core/output/checkpoint.h"
 #include "runtime/core/polling.h"
 
 /* None of these takes more than six arguments, all by reference. Passing on more does no harm. */

@@ -4,7 +4,7 @@
 #include "base/files.h"
 #include "base/patterns.h"
 #include "runtime/adapters/openmp/directives.h"
-#include "runtime/core/modules.h"
+#include "runtime/core/program/modules.h"
 #include "runtime/core/shelter.h"
 
 /* GCC gives some calls no line of their own, so that they seem to belong to the statement before. Their directive is

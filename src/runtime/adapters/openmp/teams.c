@@ -5,8 +5,8 @@
 #include "base/containers.h"
 #include "runtime/core/measurement.h"
 #include "runtime/core/process.h"
+#include "runtime/core/program/signals.h"
 #include "runtime/core/shelter.h"
-#include "runtime/core/signals.h"
 #include "runtime/core/unwinding.h"
 
 /* The places of all teams of up to some size. It is replaced by a larger copy, and old ones stay valid. */

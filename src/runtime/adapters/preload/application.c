@@ -11,9 +11,9 @@
 #include "runtime/adapters/preload/stack_changes.h"
 #include "runtime/adapters/unwinding/naming.h"
 #include "runtime/core/launcher.h"
-#include "runtime/core/modules.h"
 #include "runtime/core/preloading.h"
 #include "runtime/core/process.h"
+#include "runtime/core/program/modules.h"
 
 static bool is_preloaded, is_candidate;
 static const char *planned_directory, *gate;

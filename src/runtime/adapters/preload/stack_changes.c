@@ -3,8 +3,8 @@
 #include <signal.h>
 
 #include "runtime/adapters/libc/redirection.h"
-#include "runtime/adapters/sampling/threads.h"
-#include "runtime/core/signals.h"
+#include "runtime/adapters/unwinding/sampling/threads.h"
+#include "runtime/core/program/signals.h"
 
 /* A handler may jump out of an I/O call, as after a timeout. While that call is open, the thread gets no samples. */
 static void end_interrupted_call(void)

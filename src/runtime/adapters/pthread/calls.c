@@ -5,7 +5,7 @@
 #include "base/files.h"
 #include "base/patterns.h"
 #include "machine/instructions.h"
-#include "runtime/core/modules.h"
+#include "runtime/core/program/modules.h"
 
 extern struct pthread_function __start_pthread_functions[] __attribute__((visibility("hidden")));
 

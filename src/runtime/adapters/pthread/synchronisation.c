@@ -8,8 +8,8 @@
 #include "runtime/adapters/pthread/calls.h"
 #include "runtime/core/interposition.h"
 #include "runtime/core/locks.h"
-#include "runtime/core/modules.h"
 #include "runtime/core/process.h"
+#include "runtime/core/program/modules.h"
 
 /* What a call does with a lock. Readers share theirs, which the trace's lock events cannot say. */
 enum effect { NO_EFFECT = 0, RELEASES = 1, ACQUIRES = 2, DESTROYS = 4, WAITS = RELEASES | ACQUIRES };

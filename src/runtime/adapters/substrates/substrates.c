@@ -6,9 +6,9 @@
 #include "base/text_list.h"
 #include "runtime/adapters/substrates/handles.h"
 #include "runtime/core/launcher.h"
-#include "runtime/core/libraries.h"
 #include "runtime/core/measurement.h"
 #include "runtime/core/process.h"
+#include "runtime/core/program/libraries.h"
 #include "runtime/core/spin_lock.h"
 
 #pragma weak expects_mpi

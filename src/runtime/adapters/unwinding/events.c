@@ -1,5 +1,5 @@
 /* What happens at an event. */
-#include "runtime/adapters/sampling/samples.h"
+#include "runtime/adapters/unwinding/sampling/samples.h"
 #include "runtime/core/unwinding.h"
 
 /* What an event with a known stack costs. */

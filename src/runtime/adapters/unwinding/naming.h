@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/adapters/unwinding/sites.h"
-#include "runtime/core/signals.h"
+#include "runtime/core/program/signals.h"
 
 /* A signal may have interrupted malloc. */
 ALWAYS_INLINE bool may_name_sites(void)

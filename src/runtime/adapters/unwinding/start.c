@@ -4,7 +4,7 @@
 #include "base/containers.h"
 #include "base/patterns.h"
 #include "base/text_list.h"
-#include "runtime/adapters/sampling/threads.h"
+#include "runtime/adapters/unwinding/sampling/threads.h"
 #include "runtime/core/launcher.h"
 #include "runtime/core/measurement.h"
 #include "runtime/core/process.h"

@@ -3,8 +3,8 @@
 #include "base/containers.h"
 #include "runtime/adapters/user/names.h"
 #include "runtime/core/measurement.h"
-#include "runtime/core/modules.h"
 #include "runtime/core/process.h"
+#include "runtime/core/program/modules.h"
 #include "runtime/core/shelter.h"
 #include "runtime/core/switching.h"
 

@@ -5,8 +5,8 @@
 #include "runtime/adapters/openmp/mutexes.h"
 #include "runtime/adapters/openmp/tasks.h"
 #include "runtime/core/measurement.h"
-#include "runtime/core/modules.h"
 #include "runtime/core/process.h"
+#include "runtime/core/program/modules.h"
 #include "runtime/core/shelter.h"
 
 #define AT(construct, code) construct_key(construct, (uintptr_t)(code))

@@ -2,8 +2,8 @@
 #include "runtime/adapters/unwinding/naming.h"
 #include "runtime/core/interposition.h"
 #include "runtime/core/measurement.h"
-#include "runtime/core/modules.h"
 #include "runtime/core/process.h"
+#include "runtime/core/program/modules.h"
 
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 EXPORTED int dlclose(void *library)

@@ -1,8 +1,8 @@
-#include "runtime/core/results.h"
+#include "runtime/core/output/results.h"
 
 #include "base/containers.h"
-#include "runtime/core/checkpoint.h"
-#include "runtime/core/directory.h"
+#include "runtime/core/output/checkpoint.h"
+#include "runtime/core/output/directory.h"
 #include "runtime/core/process.h"
 #include "transport/reduction.h"
 #include "transport/run_files.h"

@@ -1,4 +1,4 @@
-#include "runtime/core/modules.h"
+#include "runtime/core/program/modules.h"
 
 #include <errno.h>
 #include <link.h>

@@ -2,9 +2,9 @@
 #include <stdarg.h>
 #include <sys/syscall.h>
 
-#include "runtime/core/checkpoint.h"
 #include "runtime/core/interposition.h"
 #include "runtime/core/measurement.h"
+#include "runtime/core/output/checkpoint.h"
 #include "runtime/core/preloading.h"
 
 static void prepare_to_end(const char *how, enum fate fate)

@@ -1,13 +1,13 @@
-#include "runtime/core/snapshot.h"
+#include "runtime/core/output/snapshot.h"
 
 #include "format/piece/state.h"
 #include "format/piece/writer.h"
 #include "runtime/core/budget.h"
 #include "runtime/core/lines.h"
 #include "runtime/core/metrics.h"
-#include "runtime/core/overhead.h"
+#include "runtime/core/output/overhead.h"
+#include "runtime/core/output/provenance.h"
 #include "runtime/core/process.h"
-#include "runtime/core/provenance.h"
 
 enum { NAMES_IN_POSITION = 8 };
 

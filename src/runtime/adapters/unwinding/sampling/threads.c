@@ -1,4 +1,4 @@
-#include "runtime/adapters/sampling/threads.h"
+#include "runtime/adapters/unwinding/sampling/threads.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -7,12 +7,12 @@
 #include <ucontext.h>
 #include <unistd.h>
 
-#include "runtime/adapters/sampling/onlooker.h"
+#include "runtime/adapters/unwinding/sampling/onlooker.h"
 #include "runtime/core/launcher.h"
 #include "runtime/core/measurement.h"
 #include "runtime/core/process.h"
+#include "runtime/core/program/signals.h"
 #include "runtime/core/shelter.h"
-#include "runtime/core/signals.h"
 #include "runtime/core/unwinding.h"
 
 /* The C library keeps this signal for changing user ids, and lets no program handle, block or wait for it. So the

@@ -1,4 +1,4 @@
-#include "runtime/core/directory.h"
+#include "runtime/core/output/directory.h"
 
 #include <dirent.h>
 #include <errno.h>

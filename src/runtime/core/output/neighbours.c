@@ -1,4 +1,4 @@
-#include "runtime/core/neighbours.h"
+#include "runtime/core/output/neighbours.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

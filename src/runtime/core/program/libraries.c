@@ -1,4 +1,4 @@
-#include "runtime/core/libraries.h"
+#include "runtime/core/program/libraries.h"
 
 #include <dlfcn.h>
 

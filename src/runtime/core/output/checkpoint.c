@@ -1,4 +1,4 @@
-#include "runtime/core/checkpoint.h"
+#include "runtime/core/output/checkpoint.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,11 +11,11 @@
 #include "format/otf2/archive_writer.h"
 #include "format/piece/folder.h"
 #include "runtime/core/measurement.h"
-#include "runtime/core/neighbours.h"
+#include "runtime/core/output/neighbours.h"
+#include "runtime/core/output/snapshot.h"
 #include "runtime/core/process.h"
 #include "runtime/core/recorder.h"
 #include "runtime/core/shelter.h"
-#include "runtime/core/snapshot.h"
 #include "runtime/core/spin_lock.h"
 
 enum { SPARE_MEMORY = 16 << 20 };

@@ -1,4 +1,4 @@
-#include "runtime/core/provenance.h"
+#include "runtime/core/output/provenance.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -7,7 +7,7 @@
 
 #include <pthread.h>
 
-#include "runtime/adapters/sampling/samples.h"
+#include "runtime/adapters/unwinding/sampling/samples.h"
 
 struct sampled_thread {
     pid_t id;

@@ -1,4 +1,4 @@
-#include "runtime/core/program_output.h"
+#include "runtime/core/program/program_output.h"
 
 #include <stdio.h>
 #include <threads.h>

@@ -1,9 +1,9 @@
-#include "runtime/core/trace_limit.h"
+#include "runtime/core/output/trace_limit.h"
 
 #include <sys/statvfs.h>
 
 #include "format/piece/repair.h"
-#include "runtime/core/checkpoint.h"
+#include "runtime/core/output/checkpoint.h"
 #include "runtime/core/process.h"
 #include "runtime/core/recorder.h"
 #include "transport/reduction.h"

@@ -1,4 +1,4 @@
-#include "runtime/core/signals.h"
+#include "runtime/core/program/signals.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "machine/processor.h"
-#include "runtime/core/checkpoint.h"
-#include "runtime/core/modules.h"
+#include "runtime/core/output/checkpoint.h"
+#include "runtime/core/program/modules.h"
 #include "runtime/core/shelter.h"
 #include "runtime/core/spin_lock.h"
 

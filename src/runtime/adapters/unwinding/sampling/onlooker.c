@@ -1,4 +1,4 @@
-#include "runtime/adapters/sampling/onlooker.h"
+#include "runtime/adapters/unwinding/sampling/onlooker.h"
 
 #include <fcntl.h>
 #include <linux/close_range.h>
@@ -8,8 +8,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "runtime/adapters/sampling/threads.h"
 #include "runtime/adapters/unwinding/naming.h"
+#include "runtime/adapters/unwinding/sampling/threads.h"
 #include "runtime/core/measurement.h"
 #include "runtime/core/shelter.h"
 #include "runtime/core/unwinding.h"

@@ -1,4 +1,4 @@
-#include "runtime/adapters/sampling/samples.h"
+#include "runtime/adapters/unwinding/sampling/samples.h"
 
 #include <string.h>
 

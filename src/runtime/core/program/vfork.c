@@ -1,4 +1,4 @@
-#include "runtime/core/vfork.h"
+#include "runtime/core/program/vfork.h"
 
 #include <errno.h>
 

@@ -1,12 +1,12 @@
-#include "runtime/core/watcher.h"
+#include "runtime/core/output/watcher.h"
 
 #include <math.h>
 #include <pthread.h>
 #include <sys/stat.h>
 
 #include "runtime/core/budget.h"
-#include "runtime/core/checkpoint.h"
-#include "runtime/core/neighbours.h"
+#include "runtime/core/output/checkpoint.h"
+#include "runtime/core/output/neighbours.h"
 #include "runtime/core/process.h"
 #include "runtime/core/recorder.h"
 #include "runtime/core/shelter.h"

@@ -1,4 +1,4 @@
-#include "runtime/core/overhead.h"
+#include "runtime/core/output/overhead.h"
 
 #include "runtime/core/process.h"
 #include "runtime/core/unwinding.h"
