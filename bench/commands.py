@@ -5,12 +5,12 @@ from pathlib import Path
 
 from analysis import EXPERIMENT, many_ranks
 from cube_tools import write_profile
-from races import Runner, print_races, race, race_command
+from races import PEERS_FIRST, Runner, print_races, race, race_command
 from timing import CUBE, OUR_SCOREP, OURS, PROGRAMS, SCALASCA, SCOREP, TRACE, WORKLOADS, run
 
 SMALL = [("scorep-config --cflags", SCOREP), ("scorep-config --libs", SCOREP),
          ("scorep-info config-vars --full", SCOREP), ("scorep-score -r small/profile.cubex", SCOREP),
-         ("scan -s -e experiment ./empty", SCALASCA), ("scout.ser small/traces.otf2", SCALASCA),
+         ("scout.ser small/traces.otf2", SCALASCA),
          ("square -F -s small", SCALASCA), ("cube_stat small/profile.cubex", CUBE),
          ("cube_dump -w small/profile.cubex", CUBE), ("cube_calltree -m time small/profile.cubex", CUBE),
          ("cube_diff small/profile.cubex small/profile.cubex", CUBE), ("partitur report small", None),
@@ -21,13 +21,22 @@ WIDE = [("scorep-score -r summed/profile.cubex", SCOREP), ("square -F -s summed"
 
 
 def make_experiments() -> None:
-    run([OUR_SCOREP, "gcc", "-O2", "-o", "empty", PROGRAMS / "empty.c"])
     run([OUR_SCOREP, "gcc", "-O2", "-o", "paths", PROGRAMS / "many_paths.c"])
     run(["./paths", "2"], {"SCOREP_EXPERIMENT_DIRECTORY": "small", "SCOREP_ENABLE_TRACING": "true"})
     Path("summed").mkdir()
     write_profile("summed/profile.cubex")
     many_ranks(10_000)
     run([OURS / "scout", EXPERIMENT.rename("traced")])
+
+
+def race_scan() -> list[str]:
+    """Scalasca launches only what Score-P has built."""
+    def runner(scorep: Path, scalasca: Path, program: str, settings: dict[str, str]) -> Runner:
+        run([scorep / "scorep", "gcc", "-O2", "-o", program, PROGRAMS / "empty.c"])
+        return Runner([scalasca / "scan", "-s", "-e", "experiment", f"./{program}"], settings)
+
+    return race("scan -s ./empty", runner(OURS, OURS, "ours", {}),
+                runner(SCOREP, SCALASCA, "peer", PEERS_FIRST) if SCOREP and SCALASCA else None)
 
 
 def race_with_uftrace() -> list[str]:
@@ -42,7 +51,7 @@ def race_with_uftrace() -> list[str]:
 
 def main() -> None:
     make_experiments()
-    print_races("A small experiment", "peer", [race_command(*command) for command in SMALL])
+    print_races("A small experiment", "peer", [race_scan(), *(race_command(*command) for command in SMALL)])
     print_races("10,000 locations", "peer", [race_command(*command) for command in WIDE])
     if shutil.which("uftrace"):
         print_races("The trace of calls.c", "uftrace", [race_with_uftrace()])

@@ -73,7 +73,8 @@ def race(title: str, ours: Runner, peer: Runner | None = None, plain: Runner | N
 
     if not peer:
         return [title, *cells(ours), "-", "-", "-"]
-    return [title, *cells(ours), *cells(peer), f"{'< ' * peer.gave_up}{seconds(ours) / seconds(peer):.2f}"]
+    ratio = f"{'< ' * peer.gave_up}{seconds(ours) / seconds(peer):.2f}" if seconds(peer) > 0 else "-"
+    return [title, *cells(ours), *cells(peer), ratio]
 
 
 def race_command(line: str, peer: Path | None = None) -> list[str]:
