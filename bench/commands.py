@@ -1,9 +1,9 @@
-"""The commands on a small experiment, where starting up is most of the time, and on one of 10,000 locations."""
+"""The commands on a small experiment, where starting up is most of the time, and on large ones."""
 
 import shutil
 from pathlib import Path
 
-from analysis import EXPERIMENT, many_ranks
+from analysis import EXPERIMENT, many_ranks, on_two_ranks
 from cube_tools import write_profile
 from races import PEERS_FIRST, Runner, print_races, race, race_command
 from timing import CUBE, OUR_SCOREP, OURS, PROGRAMS, SCALASCA, SCOREP, TRACE, WORKLOADS, run
@@ -27,6 +27,8 @@ def make_experiments() -> None:
     write_profile("summed/profile.cubex")
     many_ranks(10_000)
     run([OURS / "scout", EXPERIMENT.rename("traced")])
+    on_two_ranks(WORKLOADS / "halo.c", 200_000)
+    run([OURS / "scout", EXPERIMENT.rename("halo")])
 
 
 def race_scan() -> list[str]:
@@ -51,7 +53,10 @@ def race_with_uftrace() -> list[str]:
 
 def main() -> None:
     make_experiments()
-    print_races("A small experiment", "peer", [race_scan(), *(race_command(*command) for command in SMALL)])
+    print_races("A small experiment", "peer",
+                [race("true, which is the floor", Runner(["true"])), race_scan(),
+                 *(race_command(*command) for command in SMALL)])
     print_races("10,000 locations", "peer", [race_command(*command) for command in WIDE])
+    print_races("An analysed trace of 18.6 M events", "peer", [race_command("square -F -s halo", SCALASCA)])
     if shutil.which("uftrace"):
         print_races("The trace of calls.c", "uftrace", [race_with_uftrace()])

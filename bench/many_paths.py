@@ -1,7 +1,7 @@
 """A million call paths: measuring them, and every command that reads the result."""
 
-from races import Runner, print_races, race, race_command
-from timing import CUBE, OUR_SCOREP, PEER_SCOREP, PROFILE, PROGRAMS, SCALASCA, SCOREP, TRACE, run
+from races import Runner, build_programs, print_races, race, race_command
+from timing import CUBE, PEER_SCOREP, PROFILE, PROGRAMS, SCALASCA, SCOREP, TRACE, run
 
 DEPTH = "6"
 MEMORY = {"SCOREP_TOTAL_MEMORY": "1G"}  # Score-P aborts with its default
@@ -15,9 +15,7 @@ READERS = [("scorep-score -r kept/profile.cubex", SCOREP), ("cube_stat -t 10 kep
 
 
 def main() -> None:
-    prefixes = {"plain": [], "ours": [OUR_SCOREP], **({"peer": [PEER_SCOREP]} if PEER_SCOREP else {})}
-    for name, prefix in prefixes.items():
-        run([*prefix, "gcc", "-O2", "-o", name, PROGRAMS / "many_paths.c"])
+    build_programs(["gcc", "-O2", PROGRAMS / "many_paths.c"])
     print_races("Time added to a program with 1.1 million call paths", "Score-P",
                 [race(mode, Runner(["./ours", DEPTH], {**settings, **MEMORY}),
                       Runner(["./peer", DEPTH], {**settings, **MEMORY}) if PEER_SCOREP else None,

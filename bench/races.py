@@ -12,7 +12,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from timing import CUBE, MPI_ON_ONE_MACHINE, OURS, SCALASCA, SCOREP, Command, print_table, remove_experiments
+from timing import (CUBE, MPI_ON_ONE_MACHINE, OUR_SCOREP, OURS, PEER_SCOREP, SCALASCA, SCOREP, Command, print_table,
+                    remove_experiments, run)
 
 PATIENCE = 8.0  # seconds, after which a peer is stopped
 MOST_ROUNDS = 41
@@ -55,6 +56,14 @@ class Runner:
 
     def wants_more(self) -> bool:
         return sum(self.times) < self.time_for_rounds and len(self.times) < MOST_ROUNDS
+
+
+def build_programs(command: Command) -> None:
+    """Makes `plain`, `ours`, and `peer` if there is a Score-P."""
+    run([*command, "-o", "plain"])
+    for name, scorep in ("ours", OUR_SCOREP), ("peer", PEER_SCOREP):
+        if scorep:
+            run([scorep, *command, "-o", name])
 
 
 def race(title: str, ours: Runner, peer: Runner | None = None, plain: Runner | None = None) -> list[str]:

@@ -2,8 +2,8 @@
 
 import shutil
 
-from races import Runner, print_races, race
-from timing import OUR_SCOREP, OURS, PEER_SCOREP, PROFILE, PROGRAMS, TRACE, Command, run
+from races import Runner, build_programs, print_races, race
+from timing import OURS, PEER_SCOREP, PROFILE, PROGRAMS, TRACE, Command, run
 
 KINDS: dict[str, tuple[Command, Command]] = {
     "serial": (["gcc"], []),
@@ -14,16 +14,14 @@ THREADS = {"OMP_NUM_THREADS": "2"}
 
 
 def runner(command: Command, settings: dict[str, str]) -> Runner:
-    return Runner(command, {**settings, **THREADS}, time_for_rounds=3)
+    return Runner(command, {**settings, **THREADS}, time_for_rounds=4)
 
 
 def time_kind(title: str, compiler: Command, launcher: Command) -> list[list[str]]:
     def launch(program: str, settings: dict[str, str]) -> Runner:
         return runner([*launcher, f"./{program}"], settings)
 
-    prefixes = {"plain": [], "ours": [OUR_SCOREP], **({"peer": [PEER_SCOREP]} if PEER_SCOREP else {})}
-    for name, prefix in prefixes.items():
-        run([*prefix, *compiler, "-O2", "-o", name, PROGRAMS / "empty.c"])
+    build_programs([*compiler, "-O2", PROGRAMS / "empty.c"])
     rows = [race(f"{title}: {mode}", launch("ours", settings), launch("peer", settings) if PEER_SCOREP else None,
                  launch("plain", {}))
             for mode, settings in (("profile", PROFILE), ("trace", TRACE))]
@@ -37,8 +35,7 @@ def main() -> None:
                 [row for title, kind in KINDS.items() for row in time_kind(title, *kind)])
     if shutil.which("uftrace"):
         run(["gcc", "-O2", "-pg", "-o", "uftraced", PROGRAMS / "empty.c"])
-        run([OUR_SCOREP, "gcc", "-O2", "-o", "ours", PROGRAMS / "empty.c"])
-        run(["gcc", "-O2", "-o", "plain", PROGRAMS / "empty.c"])
+        build_programs(["gcc", "-O2", PROGRAMS / "empty.c"])
         print_races("The same", "uftrace",
                     [race("serial: trace", runner(["./ours"], TRACE),
                           runner(["uftrace", "record", "--no-libcall", "-d", "experiment", "./uftraced"], {}),

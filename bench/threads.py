@@ -11,8 +11,11 @@ MEMORY = {"Score-P": {"SCOREP_TOTAL_MEMORY": "3G"}}
 TARGETS = {"parallel": "14", "barrier": "2.2", "task": "5.3"}
 # EZTrace's module, compiler prefix and the program's argument. It defines a group for every parallel region, so it
 # gets fewer, and it often hangs when threads come and go.
-EZTRACE = {"libgomp": ("openmp", ["eztrace_cc"], "20000"), "libomp": ("ompt", [], "20000"),
-           "Pthreads": ("pthread", [], "no threads")}
+EZTRACE: dict[str, tuple[str, list[str], str]] = {
+    "libgomp": ("openmp", ["eztrace_cc"], "20000"),
+    "libomp": ("ompt", [], "20000"),
+    "Pthreads": ("pthread", [], "no threads"),
+}
 
 
 def time_program(title: str, compiler: str, source: Path, flag: str) -> list[list[str]]:
