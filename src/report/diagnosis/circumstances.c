@@ -48,10 +48,11 @@ static double number_of_attribute(const struct survey *survey, const char *key)
 
 double overhead_share(struct survey *survey)
 {
+    const double *times = sums_of(survey, "time")->by_path, *idle = sums_of(survey, "omp_idle_threads")->by_path;
     double time = 0;
     for (uint32_t path = 0; path < survey->path_count; path++)
         if (!survey->paths[path].is_in_task_tree)
-            time += sums_of(survey, "time")->by_path[path] - sums_of(survey, "omp_idle_threads")->by_path[path];
+            time += times[path] - idle[path];
     return number_of_attribute(survey, OVERHEAD_ATTRIBUTE) / time;
 }
 

@@ -20,8 +20,11 @@ void own_values_init(struct own_values *own, struct values *values, const struct
                                .whole_rows = allocate(count * values->location_count, sizeof(double)),
                                .row = allocate(values->location_count, sizeof(double))};
     for (uint32_t metric = 0; metric < count; metric++) {
+        if (metrics[metric].is_empty)
+            continue;
+        arrput(own->used_metrics, metric);
         uint32_t parent = metrics[metric].parent;
-        if (parent == NO_ID || metrics[metric].is_empty || !is_additive(metrics[parent].type))
+        if (parent == NO_ID || !is_additive(metrics[parent].type))
             continue;
         own->next_child[metric] = own->first_child[parent];
         own->first_child[parent] = metric;
@@ -30,6 +33,7 @@ void own_values_init(struct own_values *own, struct values *values, const struct
 
 void own_values_free(struct own_values *own)
 {
+    arrfree(own->used_metrics);
     free(own->first_child);
     free(own->next_child);
     free(own->is_loaded);
@@ -51,7 +55,8 @@ static double *whole_row(const struct own_values *own, uint32_t metric)
 static void add_path(struct own_values *own, uint32_t path)
 {
     struct values *values = own->values;
-    for (uint32_t metric = 0; metric < arrlenu(values->profile->metrics); metric++) {
+    for_each (used, own->used_metrics) {
+        uint32_t metric = *used;
         if (!values_has_row(values, metric, path))
             continue;
         values_get_row(values, metric, path, own->is_loaded[metric] ? own->row : whole_row(own, metric));

@@ -7,6 +7,7 @@
 struct own_values {
     struct values *values;
     const struct outline *outline;
+    uint32_t *used_metrics;             /* growable array: those that are not empty */
     uint32_t *first_child, *next_child; /* by metric */
     bool *is_loaded;                    /* by metric */
     double *whole_rows;                 /* by metric and location, with the metric's children */
