@@ -44,8 +44,10 @@ target_compile_options(module_objects PRIVATE -g0 -fno-sanitize=all)
 add_custom_command(OUTPUT ${library_directory}/partitur_module.o
                    COMMAND ${CMAKE_LINKER} -r $<TARGET_OBJECTS:module_objects> -o ${library_directory}/partitur_module.o
                    DEPENDS $<TARGET_OBJECTS:module_objects> module_objects COMMAND_EXPAND_LISTS)
-configure_file(${module_directory}/intel_syntax.s ${library_directory}/partitur_intel_syntax.s COPYONLY)
-install(FILES ${library_directory}/partitur_intel_syntax.s DESTINATION lib)
+if(EXISTS ${MACHINE_DIRECTORY}/intel_syntax.s)
+    configure_file(${MACHINE_DIRECTORY}/intel_syntax.s ${library_directory}/partitur_intel_syntax.s COPYONLY)
+    install(FILES ${library_directory}/partitur_intel_syntax.s DESTINATION lib)
+endif()
 
 # For static executables: one object, whose inner names cannot clash with the program's.
 set(layers partitur_transport partitur_symbols partitur_format partitur_model partitur_machine partitur_base)

@@ -1,5 +1,6 @@
 """`scorep --instrument-filter` gives what the same filter gives at run time, but leaves no hooks."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -40,7 +41,7 @@ def test_each_object_has_its_own_and_keeps_no_hooks(compiler, monkeypatch):
     run(f"scorep {compiler} -c b.c")
     run(f"scorep {option('EXCLUDE main helper')} {compiler} -MMD main.c a.o b.o c.o -o app")
     assert visits(measure()) == {"b": 1, "b/helper": 1, "c": 1, "c/helper": 1}
-    assert run("objdump -d a.o").stdout.count("call") == 1
+    assert len(re.findall(r"\t(call|bl)\s", run("objdump -d a.o").stdout)) == 1
     assert Path("app.d").read_text() == "app: main.c\n" and not list(Path("tmp").iterdir())
 
 
