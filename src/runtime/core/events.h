@@ -185,6 +185,34 @@ ALWAYS_INLINE void leave_top_frame(struct recorder *recorder, uint64_t time)
     recorder->last_event_at = time;
 }
 
+/* For a wrapper that released the recorder during the real call. NULL if the measurement has ended meanwhile. */
+ALWAYS_INLINE struct recorder *resume_wrapped_call(const uintptr_t *slot, uint64_t *time)
+{
+    struct recorder *recorder = recorder_acquire();
+    if (unlikely(recorder && !return_to_frame(recorder, slot))) {
+        recorder_release(recorder);
+        return NULL;
+    }
+    if (recorder)
+        *time = recorder_now(recorder);
+    return recorder;
+}
+
+ALWAYS_INLINE void leave_wrapped_call(struct recorder *recorder, uint64_t time)
+{
+    leave_top_frame(recorder, time);
+    recorder_release(recorder);
+}
+
+/* Both, where nothing is recorded in between. */
+ALWAYS_INLINE void end_wrapped_call(const uintptr_t *slot)
+{
+    uint64_t time;
+    struct recorder *recorder = resume_wrapped_call(slot, &time);
+    if (recorder)
+        leave_wrapped_call(recorder, time);
+}
+
 /* The top frame must not be a compiler's function, which has no volumes. */
 ALWAYS_INLINE void add_volume(struct recorder *recorder, enum measured_metric metric, uint64_t bytes)
 {

@@ -25,22 +25,3 @@ ALWAYS_INLINE struct recorder *enter_library_call(const struct library_function 
     recorder_release(recorder);
     return NULL;
 }
-
-/* The recorder again, after the real call; NULL if the measurement has ended meanwhile. */
-ALWAYS_INLINE struct recorder *resume_library_call(const uintptr_t *slot, uint64_t *time)
-{
-    struct recorder *recorder = recorder_acquire();
-    if (unlikely(recorder && !return_to_frame(recorder, slot))) {
-        recorder_release(recorder);
-        return NULL;
-    }
-    if (recorder)
-        *time = recorder_now(recorder);
-    return recorder;
-}
-
-ALWAYS_INLINE void leave_library_call(struct recorder *recorder, uint64_t time)
-{
-    leave_top_frame(recorder, time);
-    recorder_release(recorder);
-}

@@ -18,7 +18,7 @@ static void end_call(const uintptr_t *slot, const struct allocation *released, c
 {
     int saved_errno = errno;
     uint64_t time;
-    struct recorder *recorder = resume_library_call(slot, &time);
+    struct recorder *recorder = resume_wrapped_call(slot, &time);
     if (recorder) {
         if (released->address && address)
             record_resizing(recorder, MEMORY_HEAP, released, address, size, time);
@@ -26,7 +26,7 @@ static void end_call(const uintptr_t *slot, const struct allocation *released, c
             record_release(recorder, MEMORY_HEAP, *released, time);
         else if (address)
             record_allocation(recorder, MEMORY_HEAP, address, size, time);
-        leave_library_call(recorder, time);
+        leave_wrapped_call(recorder, time);
     }
     errno = saved_errno;
 }

@@ -107,12 +107,12 @@ bool begin_transfer(struct io_call *call, const struct library_function *functio
 bool resume_io(struct io_call *call)
 {
     call->saved_errno = errno;
-    return (call->recorder = resume_library_call(call->slot, &call->time)) != NULL;
+    return (call->recorder = resume_wrapped_call(call->slot, &call->time)) != NULL;
 }
 
 void end_io(struct io_call *call)
 {
-    leave_library_call(call->recorder, call->time);
+    leave_wrapped_call(call->recorder, call->time);
     errno = call->saved_errno;
 }
 

@@ -17,10 +17,7 @@ static bool begin_sleep(const struct library_function *function, const uintptr_t
 static void end_sleep(const uintptr_t *slot)
 {
     int saved_errno = errno;
-    uint64_t time;
-    struct recorder *recorder = resume_library_call(slot, &time);
-    if (recorder)
-        leave_library_call(recorder, time);
+    end_wrapped_call(slot);
     errno = saved_errno;
 }
 

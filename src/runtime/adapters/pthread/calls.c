@@ -71,21 +71,3 @@ struct recorder *enter_pthread_call(struct pthread_function *function, const uin
     recorder_release(recorder);
     return NULL;
 }
-
-struct recorder *resume_pthread_call(const uintptr_t *slot, uint64_t *time)
-{
-    struct recorder *recorder = recorder_acquire();
-    if (recorder && return_to_frame(recorder, slot)) {
-        *time = recorder_now(recorder);
-        return recorder;
-    }
-    if (recorder)
-        recorder_release(recorder);
-    return NULL;
-}
-
-void leave_pthread_call(struct recorder *recorder, uint64_t time)
-{
-    leave_top_frame(recorder, time);
-    recorder_release(recorder);
-}

@@ -27,9 +27,3 @@ struct pthread_function {
 
 /* The recorder, acquired and inside the call's region, or NULL. `time` gets the time of the event. */
 struct recorder *enter_pthread_call(struct pthread_function *function, const uintptr_t *slot, uint64_t *time);
-
-/* The recorder again, after the real call; NULL if the measurement has ended meanwhile. */
-struct recorder *resume_pthread_call(const uintptr_t *slot, uint64_t *time);
-
-/* Also releases the recorder. */
-void leave_pthread_call(struct recorder *recorder, uint64_t time);

@@ -67,13 +67,13 @@ static bool before_call(struct pthread_function *function, const uintptr_t *slot
 static void end_call(const uintptr_t *slot, enum effect effect, const void *lock, int result)
 {
     uint64_t time;
-    struct recorder *recorder = resume_pthread_call(slot, &time);
+    struct recorder *recorder = resume_wrapped_call(slot, &time);
     if (!recorder)
         return;
     bool is_held = result == 0 || result == EOWNERDEAD || (effect == WAITS && result == ETIMEDOUT);
     if (effect & ACQUIRES && is_held && wants_records(recorder))
         trace_lock_acquired(recorder, PARADIGM_PTHREAD, (uintptr_t)lock, time);
-    leave_pthread_call(recorder, time);
+    leave_wrapped_call(recorder, time);
 }
 
 static void after_call(const uintptr_t *slot, enum effect effect, const void *lock, int result)

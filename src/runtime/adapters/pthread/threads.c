@@ -76,14 +76,6 @@ static void *run_thread(void *context)
     return start.function(start.argument);
 }
 
-static void end_call(const uintptr_t *slot)
-{
-    uint64_t time;
-    struct recorder *recorder = resume_pthread_call(slot, &time);
-    if (recorder)
-        leave_pthread_call(recorder, time);
-}
-
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 
 EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*function)(void *),
@@ -103,11 +95,11 @@ EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
     int result = real(thread, attributes, run_thread, start);
     if (result != 0)
         free(start);
-    if (!(recorder = resume_pthread_call(OWN_SLOT(), &time)))
+    if (!(recorder = resume_wrapped_call(OWN_SLOT(), &time)))
         return result;
     if (result == 0 && wants_records(recorder))
         TRACE(recorder, began_at, THREAD_CREATE, contingent_with(recorder), sequence);
-    leave_pthread_call(recorder, time);
+    leave_wrapped_call(recorder, time);
     return result;
 }
 
@@ -122,14 +114,14 @@ EXPORTED int pthread_join(pthread_t thread, void **value)
     recorder_release(recorder);
     uint32_t newest = last_sequence;
     int result = real(thread, value);
-    if (!(recorder = resume_pthread_call(OWN_SLOT(), &time)))
+    if (!(recorder = resume_wrapped_call(OWN_SLOT(), &time)))
         return result;
     if (result == 0 && wants_records(recorder)) {
         uint32_t sequence = take_sequence(thread, newest);
         if (sequence != NO_ID)
             TRACE(recorder, time, THREAD_WAIT, contingent_with(recorder), sequence);
     }
-    leave_pthread_call(recorder, time);
+    leave_wrapped_call(recorder, time);
     return result;
 }
 
@@ -143,7 +135,7 @@ EXPORTED int pthread_join(pthread_t thread, void **value)
             recorder_release(recorder);                                           \
         int result = NEXT(name)(thread);                                          \
         if (recorder)                                                             \
-            end_call(OWN_SLOT());                                                 \
+            end_wrapped_call(OWN_SLOT());                                         \
         return result;                                                            \
     }
 

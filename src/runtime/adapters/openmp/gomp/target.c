@@ -15,16 +15,6 @@ static void begin_target(const uintptr_t *slot, enum device_feature feature, uin
     recorder_release(recorder);
 }
 
-static void end_target(const uintptr_t *slot)
-{
-    struct recorder *recorder = recorder_acquire();
-    if (!recorder)
-        return;
-    if (return_to_frame(recorder, slot))
-        leave_top_frame(recorder, recorder_now(recorder));
-    recorder_release(recorder);
-}
-
 #define MAPS size_t count, void **addresses, size_t *sizes, unsigned short *kinds
 
 INTERPOSE(void, GOMP_target_ext, int device, void (*body)(void *), MAPS, unsigned flags, void **depend,
@@ -32,28 +22,28 @@ INTERPOSE(void, GOMP_target_ext, int device, void (*body)(void *), MAPS, unsigne
 {
     begin_target(OWN_SLOT(), DEVICE_KERNELS, construct_key(CONSTRUCT_OUTLINED_TARGET, (uintptr_t)body));
     NEXT(GOMP_target_ext)(device, body, count, addresses, sizes, kinds, flags, depend, arguments);
-    end_target(OWN_SLOT());
+    end_wrapped_call(OWN_SLOT());
 }
 
 INTERPOSE(void, GOMP_target_data_ext, int device, MAPS)
 {
     begin_target(OWN_SLOT(), DEVICE_COPIES, HERE(CONSTRUCT_TARGET_DATA));
     NEXT(GOMP_target_data_ext)(device, count, addresses, sizes, kinds);
-    end_target(OWN_SLOT());
+    end_wrapped_call(OWN_SLOT());
 }
 
 INTERPOSE(void, GOMP_target_end_data, void)
 {
     begin_target(OWN_SLOT(), DEVICE_COPIES, HERE(CONSTRUCT_TARGET_END_DATA));
     NEXT(GOMP_target_end_data)();
-    end_target(OWN_SLOT());
+    end_wrapped_call(OWN_SLOT());
 }
 
 INTERPOSE(void, GOMP_target_update_ext, int device, MAPS, unsigned flags, void **depend)
 {
     begin_target(OWN_SLOT(), DEVICE_COPIES, HERE(CONSTRUCT_TARGET_UPDATE));
     NEXT(GOMP_target_update_ext)(device, count, addresses, sizes, kinds, flags, depend);
-    end_target(OWN_SLOT());
+    end_wrapped_call(OWN_SLOT());
 }
 
 INTERPOSE(void, GOMP_target_enter_exit_data, int device, MAPS, unsigned flags, void **depend)
@@ -61,5 +51,5 @@ INTERPOSE(void, GOMP_target_enter_exit_data, int device, MAPS, unsigned flags, v
     begin_target(OWN_SLOT(), DEVICE_COPIES,
                  HERE(flags & EXITS_DATA ? CONSTRUCT_TARGET_EXIT_DATA : CONSTRUCT_TARGET_ENTER_DATA));
     NEXT(GOMP_target_enter_exit_data)(device, count, addresses, sizes, kinds, flags, depend);
-    end_target(OWN_SLOT());
+    end_wrapped_call(OWN_SLOT());
 }
