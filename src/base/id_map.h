@@ -39,6 +39,15 @@ static inline uint32_t id_map_get(const struct id_map *map, uint64_t key)
 
 void id_map_put(struct id_map *map, uint64_t key, uint32_t id);
 
+/* For a map that numbers its keys from 0 in the order in which they come. */
+static inline uint32_t id_map_number(struct id_map *map, uint64_t key)
+{
+    uint32_t number = id_map_get(map, key);
+    if (number == NO_ID)
+        id_map_put(map, key, number = (uint32_t)map->count);
+    return number;
+}
+
 /* Returns the id that the key had, or NO_ID. */
 uint32_t id_map_remove(struct id_map *map, uint64_t key);
 

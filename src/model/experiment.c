@@ -77,20 +77,12 @@ void experiment_add_note(struct experiment *experiment, struct attribute note)
                ((struct attribute){string_pool_add(strings, note.key), string_pool_add(strings, note.value)}));
 }
 
-/* Numbers the keys in the order in which they come. */
-static uint32_t number_of(struct id_map *map, uint64_t key)
-{
-    if (id_map_get(map, key) == NO_ID)
-        id_map_put(map, key, (uint32_t)map->count);
-    return id_map_get(map, key);
-}
-
 void experiment_add_line_time(struct experiment *experiment, struct line_time share)
 {
     struct string_pool *strings = &experiment->profile.definitions.strings;
-    uint32_t line = number_of(&experiment->line_ids,
-                              pair_key(string_pool_id(strings, share.place.file), (uint32_t)share.place.line));
-    uint32_t index = number_of(&experiment->line_time_ids, pair_key(share.path, line));
+    uint32_t line = id_map_number(&experiment->line_ids,
+                                  pair_key(string_pool_id(strings, share.place.file), (uint32_t)share.place.line));
+    uint32_t index = id_map_number(&experiment->line_time_ids, pair_key(share.path, line));
     share.place.file = string_pool_add(strings, share.place.file);
     if (index == arrlenu(experiment->line_times))
         arrput(experiment->line_times, share);

@@ -24,9 +24,7 @@ static struct complaint open_complaint(const struct worker *worker, const struct
 {
     struct blames *blames = &worker->analysis->blames[worker - worker->analysis->workers];
     uint32_t site = waiter->paths[call_path(waiter, wait->call)].global_id;
-    uint32_t site_index = id_map_get(&blames->sites, pair_key(wait->metric, site));
-    if (site_index == NO_ID)
-        id_map_put(&blames->sites, pair_key(wait->metric, site), site_index = (uint32_t)blames->sites.count);
+    uint32_t site_index = id_map_number(&blames->sites, pair_key(wait->metric, site));
     return (struct complaint){blames, site, site_index, waiter->location, wait->call, wait->metric};
 }
 

@@ -162,14 +162,6 @@ static void post_contributions(struct worker *worker, struct timeline *timeline,
     }
 }
 
-static uint32_t number_key(struct id_map *numbers, uint64_t key)
-{
-    uint32_t number = id_map_get(numbers, key);
-    if (number == NO_ID)
-        id_map_put(numbers, key, number = (uint32_t)numbers->count);
-    return number;
-}
-
 static int compare_members(const void *left, const void *right)
 {
     return COMPARE((*(const struct contribution *const *)left)->member,
@@ -183,8 +175,8 @@ static void coordinate(struct worker *worker, struct timeline *timeline, void *c
     struct id_map sequences = {0}, operations = {0};
     for_each (parcel, mail_inbox(&matching->contributions, timeline))
         for_each_letter (struct contribution, contribution, parcel) {
-            uint32_t sequence = number_key(&sequences, pair_key(contribution->sequence, contribution->scope));
-            struct keyed_contribution keyed = {number_key(&operations, pair_key(sequence, contribution->number)),
+            uint32_t sequence = id_map_number(&sequences, pair_key(contribution->sequence, contribution->scope));
+            struct keyed_contribution keyed = {id_map_number(&operations, pair_key(sequence, contribution->number)),
                                                contribution};
             arrput(all, keyed);
         }

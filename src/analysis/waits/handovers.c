@@ -3,31 +3,37 @@
 #include "analysis/parallel/pool.h"
 #include "analysis/waits/waits.h"
 
-struct givers {
-    struct id_map objects, by_turn;
-    struct id_map acquisitions;  /* by turn: the call in which the giver took the lock */
-    const struct handover **all; /* NULL where two threads claim the same turn */
+/* Successive turns lie side by side, since a map of single ones would miss the cache on every lock call. */
+enum { TURNS_PER_BLOCK = 8 };
+
+struct turn {
+    const struct handover *giver; /* NULL if there is none, or if two threads claim the turn */
+    uint32_t acquisition;         /* the call in which the giver took the lock, or NO_ID */
+    bool is_claimed;
 };
 
-static uint64_t turn_key(struct givers *givers, const struct handover *handover)
+struct turns {
+    struct id_map objects, blocks;
+    struct turn *all; /* growable array of blocks */
+};
+
+/* Valid until the next call. */
+static struct turn *find_turn(struct turns *turns, uint64_t object, uint32_t turn)
 {
-    uint32_t object = id_map_get(&givers->objects, handover->object);
-    if (object == NO_ID)
-        id_map_put(&givers->objects, handover->object, object = (uint32_t)givers->objects.count);
-    return pair_key(object, (uint32_t)handover->turn);
+    uint32_t block =
+        id_map_number(&turns->blocks, pair_key(id_map_number(&turns->objects, object), turn / TURNS_PER_BLOCK));
+    while (arrlenu(turns->all) < turns->blocks.count * TURNS_PER_BLOCK)
+        arrput(turns->all, ((struct turn){.acquisition = NO_ID}));
+    return &turns->all[(size_t)block * TURNS_PER_BLOCK + turn % TURNS_PER_BLOCK];
 }
 
 /* A nested lock is free after its last release. */
-static void add_giver(struct givers *givers, const struct handover *giver)
+static void add_giver(struct turns *turns, const struct handover *giver)
 {
-    uint64_t key = turn_key(givers, giver);
-    uint32_t index = id_map_get(&givers->by_turn, key);
-    if (index == NO_ID) {
-        id_map_put(&givers->by_turn, key, (uint32_t)arrlenu(givers->all));
-        arrput(givers->all, giver);
-    } else if (givers->all[index]) {
-        givers->all[index] = givers->all[index]->location == giver->location ? giver : NULL;
-    }
+    struct turn *turn = find_turn(turns, giver->object, (uint32_t)giver->turn);
+    bool is_undisputed = !turn->is_claimed || (turn->giver && turn->giver->location == giver->location);
+    turn->giver = is_undisputed ? giver : NULL;
+    turn->is_claimed = true;
 }
 
 static bool is_lock(const struct handover *handover)
@@ -35,12 +41,12 @@ static bool is_lock(const struct handover *handover)
     return handover->metric != METRIC_NONE && handover->metric != METRIC_THREAD_JOIN_WAIT;
 }
 
-/* A nested lock is held from its first acquisition. The key is that of the release, which has the next turn. */
-static void add_acquisition(struct givers *givers, const struct handover *taker)
+/* A nested lock is held from its first acquisition. Its release has the next turn. */
+static void add_acquisition(struct turns *turns, const struct handover *taker)
 {
-    uint64_t key = turn_key(givers, &(struct handover){taker->object, taker->turn + 1});
-    if (id_map_get(&givers->acquisitions, key) == NO_ID)
-        id_map_put(&givers->acquisitions, key, taker->call);
+    struct turn *turn = find_turn(turns, taker->object, (uint32_t)taker->turn + 1);
+    if (turn->acquisition == NO_ID)
+        turn->acquisition = taker->call;
 }
 
 static void hand_over(struct worker *worker, struct timeline *timeline, const struct handover *giver,
@@ -70,29 +76,27 @@ static void hand_over(struct worker *worker, struct timeline *timeline, const st
 static void match_in_rank(struct worker *worker, struct timeline *leader, void *context)
 {
     (void)context;
-    struct givers givers = {0};
+    struct turns turns = {0};
     for_each_thread (thread, worker->analysis, leader)
         for_each (handover, thread->operations.handovers)
             if (!handover->is_taker)
-                add_giver(&givers, handover);
+                add_giver(&turns, handover);
             else if (is_lock(handover))
-                add_acquisition(&givers, handover);
+                add_acquisition(&turns, handover);
     for_each_thread (thread, worker->analysis, leader)
         for_each (taker, thread->operations.handovers) {
             if (!taker->is_taker)
                 continue;
-            uint64_t key = turn_key(&givers, taker);
-            uint32_t index = id_map_get(&givers.by_turn, key);
+            const struct turn *turn = find_turn(&turns, taker->object, (uint32_t)taker->turn);
             bool is_first = is_lock(taker) ? taker->turn <= 1 : taker->metric == METRIC_NONE && thread == leader;
-            if (index != NO_ID && givers.all[index])
-                hand_over(worker, thread, givers.all[index], taker, id_map_get(&givers.acquisitions, key));
-            else if (index != NO_ID || !is_first)
+            if (turn->giver)
+                hand_over(worker, thread, turn->giver, taker, turn->acquisition);
+            else if (turn->is_claimed || !is_first)
                 worker->omissions[OMITTED_UNMATCHED_HANDOVER]++;
         }
-    id_map_free(&givers.objects);
-    id_map_free(&givers.by_turn);
-    id_map_free(&givers.acquisitions);
-    arrfree(givers.all);
+    id_map_free(&turns.objects);
+    id_map_free(&turns.blocks);
+    arrfree(turns.all);
 }
 
 void match_handovers(struct analysis *analysis)
