@@ -27,7 +27,7 @@ FILE *discarding_stream(void);
 void touch_text(const char *text);
 
 /* Declares the function that the linker, with --wrap, puts in the place of another. */
-#define STAND_IN_FOR(original, name) __typeof__(original) name __asm__("__wrap_" #original)
+#define STAND_IN_FOR(original, name) __typeof__(original)(name) __asm__("__wrap_" #original)
 
 /* A refusal must name the file. */
 void require_mention(const struct error *error, const char *name);

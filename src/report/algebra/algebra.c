@@ -190,8 +190,6 @@ bool algebra_write(const struct algebra *algebra, const char *path, struct error
                        algebra->root, MOST_REPEATED_PATHS);
     struct calculation calculation = {algebra->operation, .missing_metric = NO_ID};
     calculation.operands = unite_dimensions(algebra, &calculation.result);
-    for_each (operand, calculation.operands)
-        operand->arithmetic.factor = algebra->operation == OPERATION_MEAN ? 1 / (double)arrlenu(algebra->inputs) : 1;
     keep_common_attributes(&calculation);
     choose_storage(&calculation);
     bool is_written = cube_write_encoded(

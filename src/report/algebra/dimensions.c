@@ -232,6 +232,8 @@ struct operand *unite_dimensions(const struct algebra *algebra, struct profile *
     for_each (input, algebra->inputs) {
         struct operand operand = {cube_profile(*input)};
         arithmetic_init(&operand.arithmetic, *input);
+        if (algebra->operation == OPERATION_MEAN)
+            operand.arithmetic.factor = 1 / (double)arrlenu(algebra->inputs);
         unite_metrics(result, &operand);
         unite_paths(algebra, &paths, &operand);
         arrput(operands, operand);
