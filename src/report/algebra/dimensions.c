@@ -95,9 +95,11 @@ static void unite_paths(const struct algebra *algebra, struct path_union *paths,
     struct placement placed = {allocate_ids(count), allocate_ids(count)};
     operand->first_folded = allocate_ids(count);
     operand->next_folded = allocate_ids(count);
-    for (uint32_t path = 0; path < count; path++)
+    for (uint32_t number = 0; number < count; number++) {
+        uint32_t path = operand->arithmetic.outline.paths_by_number[number];
         if (becomes_root(algebra, operand->profile, path))
             copy_subtree(algebra, paths, operand, placed, path);
+    }
     free(placed.united);
     free(placed.hosts);
 }
