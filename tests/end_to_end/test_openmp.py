@@ -199,3 +199,20 @@ def test_untied_tasks_that_overflow_the_queue_of_libomp():
     in_tasks = {path.split("/")[2]: count for path, count in counts.items() if re.fullmatch("TASKS/[^/]*/[^/]*", path)}
     assert in_tasks["branch"] == 600 + 600 * 600 and not any("taskwait/" in path for path in counts if "TASKS" in path)
     assert sum(count for path, count in counts.items() if re.fullmatch("TASKS/[^/]*", path)) == 600 + 600 * 600
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_recording_that_resumes_inside_a_region(compiler):
+    build(f"--user {compiler}", write("resumed.c", """
+        #include <omp.h>
+        #include <scorep/SCOREP_User.h>
+        void later(void) {}
+        int main(void) {
+            SCOREP_RECORDING_OFF()
+        #pragma omp parallel num_threads(2)
+            if (omp_get_thread_num() == 0) {
+                SCOREP_RECORDING_ON()
+            }
+            later();
+        }"""), "-fopenmp")
+    assert visits(measure(OMP_WAIT_POLICY="passive")) == {"main": 1, "main/MEASUREMENT OFF": 1, "main/later": 1}

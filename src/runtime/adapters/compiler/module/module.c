@@ -3,13 +3,14 @@
 #include "machine/conventions.h"
 #include "runtime/adapters/compiler/module_link.h"
 
-#define DEFINE_HOOK(name, offset)                                                                              \
-    __asm__(".pushsection .text." name ", \"ax\", @progbits\n"                                                 \
-            ".p2align 4\n.weak " name "\n" HOOK_VISIBILITY " " name "\n"                                       \
-            ".type " name ", @function\n" name                                                                 \
-            ":\n.cfi_startproc\n" JUMP_THROUGH("partitur_module_hooks + " #offset) "\n.cfi_endproc\n"          \
-                                                                                   ".size " name ", . - " name \
-                                                                                   "\n.popsection")
+#define DEFINE_FUNCTION(name, code)                                      \
+    __asm__(".pushsection .text." name ", \"ax\", @progbits\n"           \
+            ".p2align 4\n.weak " name "\n" HOOK_VISIBILITY " " name "\n" \
+            ".type " name ", @function\n" name ":\n"                     \
+            ".cfi_startproc\n" code "\n.cfi_endproc\n"                   \
+            ".size " name ", . - " name "\n.popsection")
+
+#define DEFINE_HOOK(name, offset) DEFINE_FUNCTION(name, JUMP_THROUGH("partitur_module_hooks + " #offset))
 
 DEFINE_HOOK("partitur_enter", 0);
 DEFINE_HOOK("__return__", 8);

@@ -15,6 +15,7 @@ struct parallel_region {
     struct team team;
     const void *code;
 };
+_Static_assert(sizeof(struct parallel_region) <= CACHE_LINE, "for team_share");
 
 struct explicit_task {
     struct task task;
@@ -104,11 +105,11 @@ static void scope(const uintptr_t *slot, ompt_scope_endpoint_t endpoint, uintptr
 }
 
 /* Before OpenMP 5.1 the closing barrier had no kind of its own. It has no place on workers, and the region's on the
- * master. */
+ * master. Where that is unknown, because the region is not recorded, any implicit barrier may be the closing one. */
 static bool is_closing_barrier(ompt_sync_region_t kind, const struct parallel_region *region, const void *code)
 {
     return kind == ompt_sync_region_barrier_implicit_parallel || kind == ompt_sync_region_barrier_teams ||
-           (kind == ompt_sync_region_barrier_implicit && (!region || !code || code == region->code));
+           (kind == ompt_sync_region_barrier_implicit && (!region || !region->code || !code || code == region->code));
 }
 
 static void waits(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint, ompt_data_t *parallel, ompt_data_t *task,
