@@ -111,6 +111,7 @@ def main() -> None:
         "halo 2000000, 2 ranks": lambda: on_two_ranks(WORKLOADS / "halo.c", 2_000_000),
         "collectives, 2 ranks": lambda: on_two_ranks(PROGRAMS / "collectives.c", 250_000),
         "OpenMP, 2 threads": lambda: measured(PROGRAMS / "teams.c", 300_000, ["gcc", "-fopenmp"], []),
+        "mutexes, 2 threads": lambda: measured(PROGRAMS / "locks.c", 1_000_000, ["gcc", "-pthread"], []),
         "16,384 ranks": lambda: many_ranks(1 << 14),
         "65,536 ranks": lambda: many_ranks(1 << 16),
     }
