@@ -156,8 +156,6 @@ static void get_own(struct arithmetic *arithmetic, struct sum sum, uint32_t path
 
 static void add_numbers(struct encoding encoding, const uint8_t *values, size_t count, double *numbers)
 {
-    if (encoding.stride == 1) /* a character, which has a sign */
-        encoding.type = VALUE_INT64;
     for (size_t i = 0; i < count; i++)
         numbers[i] += form_number(encoding, values + i * encoding.stride);
 }

@@ -85,6 +85,8 @@ double form_number(struct encoding encoding, const void *value)
         return compound_form(encoding.form)->number(value, encoding.stride);
     if (encoding.stride == sizeof(union value))
         return value_as_real(*(const union value *)value, encoding.type);
+    if (encoding.stride == 1) /* a character, which has a sign */
+        encoding.type = VALUE_INT64;
     return (double)(int64_t)load_integer(encoding, value);
 }
 
