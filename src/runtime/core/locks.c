@@ -71,8 +71,12 @@ uint64_t trace_lock_acquired(struct recorder *recorder, enum paradigm paradigm, 
     struct lock *lock = &shard->locks[index];
     struct held_lock acquired = {address, lock->id, ++lock->order, 1};
     time = time > lock->released_at ? time : lock->released_at;
-    if (lock->awaits_release)
+    if (lock->awaits_release) {
+        /* The processor may have read the clock ahead of taking the lock, and so before the holder's last events. */
+        uint64_t now = recorder_now(recorder);
+        time = now > time ? now : time;
         arrput(shard->early, ((struct early_acquisition){lock->id, lock->order, time}));
+    }
     lock->awaits_release = paradigm == PARADIGM_OPENMP;
     spin_unlock(&shard->guard);
     arrput(recorder->held_locks, acquired);
