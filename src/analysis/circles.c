@@ -1,7 +1,7 @@
 #include "analysis/circles.h"
 
-#include "analysis/sorting.h"
 #include "base/containers.h"
+#include "base/sorting.h"
 
 /* A process is one rank, unless several of its locations are listed as ranks. */
 static void find_leaders(struct circles *circles, const struct trace *trace)

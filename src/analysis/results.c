@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "analysis/parallel/pool.h"
-#include "analysis/sorting.h"
 #include "base/patterns.h"
+#include "base/sorting.h"
 #include "transport/reduction.h"
 #include "transport/shared_profile.h"
 

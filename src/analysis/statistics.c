@@ -5,8 +5,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/sorting.h"
 #include "base/files.h"
+#include "base/sorting.h"
 #include "model/tree_order.h"
 #include "transport/reduction.h"
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "analysis/details.h"
-#include "analysis/sorting.h"
+#include "base/sorting.h"
 #include "base/text_list.h"
 
 void set_slice_ticks(struct timeline *timeline, struct slice *slice, uint64_t ticks)

@@ -1,7 +1,7 @@
 #include "analysis/causes/claims.h"
 
 #include "analysis/parallel/pool.h"
-#include "analysis/sorting.h"
+#include "base/sorting.h"
 
 struct complaint {
     uint64_t causer_remainder;

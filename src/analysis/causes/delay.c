@@ -8,7 +8,7 @@
 #include "analysis/causes/stand_ins.h"
 #include "analysis/causes/work_profile.h"
 #include "analysis/parallel/pool.h"
-#include "analysis/sorting.h"
+#include "base/sorting.h"
 #include "transport/reduction.h"
 
 /* Waves bound the mail that is under way. */

@@ -4,7 +4,7 @@
 
 #include "analysis/parallel/exchange.h"
 #include "analysis/parallel/pool.h"
-#include "analysis/sorting.h"
+#include "base/sorting.h"
 #include "transport/reduction.h"
 
 #define UNVISITED (NO_ID - 1)

@@ -3,8 +3,8 @@
 #include "analysis/causes/blame.h"
 #include "analysis/details.h"
 #include "analysis/parallel/pool.h"
-#include "analysis/sorting.h"
 #include "analysis/waits/device_work.h"
+#include "base/sorting.h"
 
 struct division {
     struct worker *worker;

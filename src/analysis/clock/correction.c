@@ -6,7 +6,7 @@
 #include "analysis/clock/shifts.h"
 #include "analysis/parallel/exchange.h"
 #include "analysis/parallel/pool.h"
-#include "analysis/sorting.h"
+#include "base/sorting.h"
 #include "transport/reduction.h"
 
 /* A clock that was moved ahead loses one tick in this many, and one that is about to jump gains one in this many. */

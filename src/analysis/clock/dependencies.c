@@ -1,7 +1,7 @@
 #include "analysis/clock/dependencies.h"
 
 #include "analysis/parallel/pool.h"
-#include "analysis/sorting.h"
+#include "base/sorting.h"
 
 void dependencies_start(struct analysis *analysis)
 {

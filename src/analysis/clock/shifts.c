@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "analysis/sorting.h"
+#include "base/sorting.h"
 
 /* Lengthens the slices from `first` to `end` by their share of `change`, of which `elapsed` ticks get all. */
 static void stretch_slices(struct timeline *timeline, uint32_t first, uint32_t end, uint64_t elapsed, int64_t change)

@@ -7,7 +7,7 @@
 #include "analysis/causes/claims.h"
 #include "analysis/forecast/steps.h"
 #include "analysis/parallel/pool.h"
-#include "analysis/sorting.h"
+#include "base/sorting.h"
 
 /* Handing out less than this fraction of the work to those who have none of it is not worth the time. */
 static const double negligible_fraction = 0.005;

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "analysis/sorting.h"
 #include "base/containers.h"
+#include "base/sorting.h"
 
 void *exchange_add(struct exchange *exchange, uint32_t rank, size_t size)
 {

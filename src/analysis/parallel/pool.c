@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#include "analysis/sorting.h"
+#include "base/sorting.h"
 
 /* What opening a location's files costs, in events. */
 enum { EVENTS_PER_LOCATION = 2000 };

@@ -1,6 +1,6 @@
 /* Joins the two ends of requests that moved between the threads of a rank. */
 #include "analysis/replay/state.h"
-#include "analysis/sorting.h"
+#include "base/sorting.h"
 
 static int compare_ends(const void *left, const void *right)
 {

@@ -5,7 +5,7 @@
 
 #include "analysis/clock/shifts.h"
 #include "analysis/replay/state.h"
-#include "analysis/sorting.h"
+#include "base/sorting.h"
 
 enum { MARKS_OF_ALL_LOCATIONS = 1 << 20, FEWEST_MARKS = 256, MOST_MARKS = 1 << 16 };
 enum { EVENTS_PER_SEEK_POINT = 4096, EVENTS_PER_KEPT_FRAME = 16 };

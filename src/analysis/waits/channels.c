@@ -1,6 +1,6 @@
 #include "analysis/waits/channels.h"
 
-#include "analysis/sorting.h"
+#include "base/sorting.h"
 
 uint32_t rank_channels_find(const struct rank_channels *channels, struct channel channel)
 {

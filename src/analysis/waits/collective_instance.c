@@ -1,8 +1,8 @@
 #include "analysis/waits/collective_instance.h"
 
-#include "analysis/sorting.h"
 #include "analysis/statistics.h"
 #include "analysis/waits/collective_patterns.h"
+#include "base/sorting.h"
 
 struct form {
     enum pattern pattern;

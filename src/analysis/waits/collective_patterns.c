@@ -1,7 +1,7 @@
 #include "analysis/waits/collective_patterns.h"
 
 #include "analysis/clock/ordering.h"
-#include "analysis/sorting.h"
+#include "base/sorting.h"
 
 struct side {
     uint32_t first, end;

@@ -1,8 +1,8 @@
 /* Matches collective operations: each member posts its part to one that coordinates the operation, and hears back. */
 #include "analysis/parallel/pool.h"
-#include "analysis/sorting.h"
 #include "analysis/waits/collective_instance.h"
 #include "analysis/waits/waits.h"
+#include "base/sorting.h"
 #include "transport/reduction.h"
 
 /* Successive operations share a coordinator, to fill the parcels. Waves bound the mail that is under way. */

@@ -1,6 +1,6 @@
 /* Finds the call that launched each command: by its identifier, else by the order on its stream, else by time. */
-#include "analysis/sorting.h"
 #include "analysis/waits/device_work.h"
+#include "base/sorting.h"
 
 /* A search by time looks at no more launches than this. */
 enum { LONGEST_SEARCH = 64 };

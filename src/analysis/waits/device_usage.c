@@ -1,7 +1,7 @@
 /* How busy each device is, and how much of its copying is hidden behind kernels. */
 #include "analysis/details.h"
-#include "analysis/sorting.h"
 #include "analysis/waits/device_work.h"
+#include "base/sorting.h"
 #include "model/device_names.h"
 
 static void add_to_command(const struct placed_command *placed, enum analysis_metric metric, uint64_t ticks)

@@ -2,9 +2,9 @@
 #include "analysis/clock/ordering.h"
 #include "analysis/details.h"
 #include "analysis/parallel/pool.h"
-#include "analysis/sorting.h"
 #include "analysis/waits/device_work.h"
 #include "analysis/waits/waits.h"
+#include "base/sorting.h"
 
 /* A call is taken to wait for no command that ended further back than this many. */
 enum { LONGEST_SEARCH = 64 };

@@ -4,9 +4,9 @@
 #include "analysis/clock/ordering.h"
 #include "analysis/details.h"
 #include "analysis/parallel/pool.h"
-#include "analysis/sorting.h"
 #include "analysis/waits/envelopes.h"
 #include "analysis/waits/waits.h"
+#include "base/sorting.h"
 
 enum { REMEMBERED_LATE_SENDERS = 100 };
 

@@ -2,8 +2,8 @@
 
 #include "analysis/details.h"
 #include "analysis/parallel/pool.h"
-#include "analysis/sorting.h"
 #include "analysis/statistics.h"
+#include "base/sorting.h"
 
 struct wait *offer_wait(struct timeline *timeline, struct wait wait)
 {

@@ -1,7 +1,7 @@
 /* The origin's side of one-sided communication. */
 #include "analysis/parallel/pool.h"
-#include "analysis/sorting.h"
 #include "analysis/waits/window_notices.h"
+#include "base/sorting.h"
 #include "transport/reduction.h"
 
 struct window_state {

@@ -1,7 +1,7 @@
 /* Locks on a window, as their target sees them. MPI may take a lock in any call of the epoch, so the trace shows only
  * when it was given back. */
-#include "analysis/sorting.h"
 #include "analysis/waits/window_notices.h"
+#include "base/sorting.h"
 
 struct lock_epoch {
     const struct window_notice **calls; /* growable array, from the lock to the moment of release */

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/sorting.h"
+#include "base/sorting.h"
 
 /* A thread that loses its core once or twice is late by this many seconds. */
 static const double jitter = 0.005;

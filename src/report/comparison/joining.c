@@ -1,5 +1,5 @@
 /* Matches the call paths of runs whose programs, filters or tools differ. */
-#include "analysis/sorting.h"
+#include "base/sorting.h"
 #include "report/comparison/study.h"
 
 enum { IN_FIRST_GROUP = 1, IN_OTHER_GROUP = 2, IN_BOTH_GROUPS = 3 };

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/sorting.h"
+#include "base/sorting.h"
 
 static struct samples make_samples(const struct study *study, uint32_t group, size_t count)
 {

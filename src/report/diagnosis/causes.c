@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "analysis/sorting.h"
+#include "base/sorting.h"
 #include "report/diagnosis/devices.h"
 
 /* Two causes with the same site are one if this much of them lies on the same locations, unless one dwarfs the other.

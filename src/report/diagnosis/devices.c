@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "analysis/sorting.h"
+#include "base/sorting.h"
 #include "model/device_names.h"
 #include "report/diagnosis/sites.h"
 #include "report/region_names.h"

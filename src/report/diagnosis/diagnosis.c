@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/sorting.h"
+#include "base/sorting.h"
 #include "report/diagnosis/circumstances.h"
 #include "report/diagnosis/devices.h"
 #include "report/diagnosis/efficiencies.h"

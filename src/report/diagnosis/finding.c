@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "analysis/sorting.h"
+#include "base/sorting.h"
 
 #include "analysis/context.h"
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/sorting.h"
+#include "base/sorting.h"
 #include "report/diagnosis/source_lines.h"
 #include "report/region_names.h"
 

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "analysis/sorting.h"
+#include "base/sorting.h"
 
 /* Moves a marker by one rank: along the parabola through its neighbours, or straight if that would pass one. */
 static void move_marker(double *height, double *rank, int step)

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "analysis/sorting.h"
 #include "base/containers.h"
+#include "base/sorting.h"
 
 /* Totals take up to 12 bytes for each stored row, and the browser adds them up at every click. */
 enum { MOST_PATHS = 120000, MOST_ROWS = 600000 };

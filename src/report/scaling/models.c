@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "analysis/sorting.h"
+#include "base/sorting.h"
 #include "report/comparison/samples.h"
 #include "report/diagnosis/phrases.h"
 #include "report/diagnosis/sites.h"

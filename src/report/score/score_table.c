@@ -4,8 +4,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "analysis/sorting.h"
 #include "base/containers.h"
+#include "base/sorting.h"
 #include "format/filter_syntax.h"
 
 const char *const score_order_names[] = {"maxbuffer", "totaltime", "timepervisit", "visits", "name"};

@@ -1,7 +1,7 @@
 #include "report/page/timeline/blocks.h"
 
 #include "analysis/parallel/pool.h"
-#include "analysis/sorting.h"
+#include "base/sorting.h"
 #include "report/page/timeline/chart.h"
 
 /* The effort grows with the trace, so that it stays below that of the analysis. */

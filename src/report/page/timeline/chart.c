@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "analysis/sorting.h"
+#include "base/sorting.h"
 #include "report/hierarchy/region_classes.h"
 
 /* As the cube's metrics divide the time, so that the views agree. */

@@ -1,7 +1,7 @@
 /* A lane in full detail: its steps, stalls, parts of the critical path and messages. Each list begins with its length,
  * and a time is mostly the distance from the one before. */
 #include "analysis/replay/revisit.h"
-#include "analysis/sorting.h"
+#include "base/sorting.h"
 #include "report/page/timeline/chart.h"
 
 /* Outside the close-ups, a wait is kept if it fills this many bins of the main band. */

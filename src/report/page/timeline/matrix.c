@@ -1,6 +1,6 @@
 /* Messages, bytes and waiting by pair of ranks, as web/matrix/cells.js reads them. Only pairs with a value are kept. */
 #include "analysis/parallel/pool.h"
-#include "analysis/sorting.h"
+#include "base/sorting.h"
 #include "report/page/timeline/chart.h"
 
 /* All pairs of 512 ranks. With more, neighbouring ranks share a row and a column. */

@@ -1,5 +1,5 @@
 /* Decides where a large trace gets full detail, and how finely the rest is summarised. */
-#include "analysis/sorting.h"
+#include "base/sorting.h"
 #include "report/page/timeline/chart.h"
 
 enum { MOST_EPISODES = 16 };

@@ -1,7 +1,7 @@
 /* Sums a lane up in bins, from the calls and slices that the analysis holds. It reads no events. */
 #include <string.h>
 
-#include "analysis/sorting.h"
+#include "base/sorting.h"
 #include "report/page/timeline/chart.h"
 
 /* The share of an activity that fills its bin. */

@@ -1,4 +1,4 @@
-#include "analysis/sorting.h"
+#include "base/sorting.h"
 
 #include <string.h>
 
