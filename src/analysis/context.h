@@ -66,6 +66,16 @@ static inline bool is_stream(const struct analysis *analysis, uint32_t location)
     return analysis->trace.definitions.locations[location].type == LOCATION_STREAM;
 }
 
+static inline bool is_thread(const struct analysis *analysis, uint32_t location)
+{
+    return analysis->trace.definitions.locations[location].type == LOCATION_THREAD;
+}
+
+static inline bool is_leader(const struct analysis *analysis, uint32_t location)
+{
+    return analysis->circles.leaders[location] == location;
+}
+
 /* For a local location only. */
 static inline struct timeline *timeline_of(const struct analysis *analysis, uint32_t location)
 {

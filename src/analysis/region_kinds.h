@@ -45,6 +45,11 @@ enum region_kind {
     KIND_WINDOW_FLUSH,
 };
 
+static inline bool is_team_barrier(enum region_kind kind)
+{
+    return kind == KIND_EXPLICIT_BARRIER || kind == KIND_IMPLICIT_BARRIER;
+}
+
 static inline bool is_command(enum region_kind kind)
 {
     return kind == KIND_KERNEL || kind == KIND_COPY;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/containers.h"
+#include "base/sorting.h"
 #include "symbols/ranges.h"
 
 struct unit {
@@ -141,20 +142,17 @@ static const char *full_path(struct debug_info *info, struct unit *unit, const c
     return unit->last_full_path;
 }
 
+static uint64_t address_of_row(Dwarf_Line *row)
+{
+    Dwarf_Addr address = 0;
+    dwarf_lineaddr(row, &address);
+    return address;
+}
+
 /* The index of the first row at or after the address. */
 static size_t first_row_from(Dwarf_Lines *rows, size_t count, uint64_t address)
 {
-    size_t low = 0;
-    while (low < count) {
-        size_t middle = low + (count - low) / 2;
-        Dwarf_Addr row_address = 0;
-        dwarf_lineaddr(dwarf_onesrcline(rows, middle), &row_address);
-        if (row_address < address)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
+    return FIRST_WHERE(i, count, address_of_row(dwarf_onesrcline(rows, i)) >= address);
 }
 
 /* The next row that describes code before `end`, or NULL. */
@@ -162,11 +160,9 @@ static Dwarf_Line *next_row(Dwarf_Lines *rows, size_t count, size_t *index, uint
 {
     while (*index < count) {
         Dwarf_Line *row = dwarf_onesrcline(rows, (*index)++);
-        Dwarf_Addr address = 0;
         bool ends_sequence = false;
-        dwarf_lineaddr(row, &address);
         dwarf_lineendsequence(row, &ends_sequence);
-        if (address >= end)
+        if (address_of_row(row) >= end)
             break;
         if (!ends_sequence)
             return row;

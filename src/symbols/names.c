@@ -8,12 +8,13 @@
 
 #include "base/containers.h"
 #include "base/patterns.h"
+#include "base/text.h"
 #include "symbols/binary.h"
 
 /* GCC names a coroutine's body after a parameter of the type "<length><symbol of the coroutine>.Frame". */
 static const char *coroutine_symbol(const char *symbol)
 {
-    const char *frame = strncmp(symbol, "_Z", 2) == 0 ? strstr(symbol, ".Frame") : NULL;
+    const char *frame = starts_with(symbol, "_Z") ? strstr(symbol, ".Frame") : NULL;
     for (const char *at = symbol; frame && at < frame; at++) {
         char *name;
         if (*at == 'E' && strtol(at + 1, &name, 10) == frame + strlen(".Frame") - name)
@@ -40,7 +41,7 @@ static void append_text(const char *part, size_t length, void *text)
 /* gfortran names a module's procedure __module_MOD_name, or __module.submodule_MOD_name. */
 static char *module_procedure_name(const char *symbol)
 {
-    const char *separator = strncmp(symbol, "__", 2) == 0 ? strstr(symbol, "_MOD_") : NULL;
+    const char *separator = starts_with(symbol, "__") ? strstr(symbol, "_MOD_") : NULL;
     if (!separator || separator < symbol + 3)
         return NULL;
     return format_text("%.*s::%s", (int)(separator - symbol - 2), symbol + 2, separator + strlen("_MOD_"));
@@ -59,7 +60,7 @@ char *display_name(const char *symbol, const char *source_name)
 
 bool is_thunk_name(const char *symbol)
 {
-    return strncmp(symbol, "_ZT", 3) == 0 && symbol[3] && strchr("hvc", symbol[3]);
+    return starts_with(symbol, "_ZT") && symbol[3] && strchr("hvc", symbol[3]);
 }
 
 bool is_generated_name(const char *symbol)

@@ -1,6 +1,7 @@
 #include "symbols/ranges.h"
 
 #include "base/containers.h"
+#include "base/sorting.h"
 
 static int compare_ranges(const void *left, const void *right)
 {
@@ -16,17 +17,10 @@ void sort_ranges(struct address_range *ranges)
 
 const struct address_range *find_range(const struct address_range *ranges, uint64_t address)
 {
-    size_t low = 0, high = arrlenu(ranges);
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (ranges[middle].begin <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    if (low == 0)
+    size_t begun = FIRST_WHERE(i, arrlenu(ranges), ranges[i].begin > address);
+    if (begun == 0)
         return NULL;
-    const struct address_range *range = &ranges[low - 1];
+    const struct address_range *range = &ranges[begun - 1];
     while (range > ranges && range[-1].begin == range->begin)
         range--;
     return address < range->end ? range : NULL;

@@ -201,7 +201,7 @@ void file_claims(struct ledgers *ledgers)
 uint32_t idle_threads(const struct analysis *analysis, struct timeline *timeline)
 {
     uint32_t count = 0;
-    if (timeline->is_in_team && analysis->circles.leaders[timeline->location] == timeline->location)
+    if (timeline->is_in_team && is_leader(analysis, timeline->location))
         for_each_thread (thread, analysis, timeline)
             count += thread != timeline && thread->is_in_team;
     return count;

@@ -39,7 +39,7 @@ static struct position find_end(const struct analysis *analysis)
         if (finalize != NO_ID)
             keep_later(&ending.last_finalize,
                        (struct candidate){timeline->calls[finalize].enter, {location, finalize}});
-        if (analysis->trace.definitions.locations[location].type == LOCATION_THREAD && timeline->event_count > 0)
+        if (is_thread(analysis, location) && timeline->event_count > 0)
             keep_later(&ending.last_event,
                        (struct candidate){timeline->end_time, {location, (uint32_t)arrlenu(timeline->calls)}});
         if (timeline->init_call != NO_ID && finalize == NO_ID)

@@ -113,7 +113,7 @@ static void count_work(struct workforce *force, const struct timeline *timeline)
         work->total += portions[path].total;
         work->least_total = fmin(work->least_total, portions[path].total);
         work->is_parallel |= timeline->paths[path].is_parallel;
-        work->is_on_workers |= !is_leader(force->analysis, timeline);
+        work->is_on_workers |= !is_leader(force->analysis, timeline->location);
         uint32_t rank = force->analysis->circles.leaders[timeline->location];
         work->device_ranks +=
             is_stream(force->analysis, timeline->location) && (!work->device_ranks || rank != work->last_rank);
@@ -135,8 +135,9 @@ static bool could_do(const struct workforce *force, const struct timeline *timel
 {
     if (work->device_ranks)
         return leads_streams(force, timeline);
-    return is_thread(force->analysis, timeline) &&
-           (work->is_parallel ? timeline->is_in_team : !work->is_on_workers && is_leader(force->analysis, timeline));
+    return is_thread(force->analysis, timeline->location) &&
+           (work->is_parallel ? timeline->is_in_team
+                              : !work->is_on_workers && is_leader(force->analysis, timeline->location));
 }
 
 static void prepare_bins(struct workforce *force)

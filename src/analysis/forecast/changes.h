@@ -17,13 +17,3 @@ static inline bool is_changed(const struct change *change, const struct timeline
 {
     return timeline->paths[path].global_id != NO_ID && change->paths[timeline->paths[path].global_id];
 }
-
-static inline bool is_thread(const struct analysis *analysis, const struct timeline *timeline)
-{
-    return analysis->trace.definitions.locations[timeline->location].type == LOCATION_THREAD;
-}
-
-static inline bool is_leader(const struct analysis *analysis, const struct timeline *timeline)
-{
-    return analysis->circles.leaders[timeline->location] == timeline->location;
-}

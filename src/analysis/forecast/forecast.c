@@ -241,8 +241,8 @@ double forecast_saving(struct analysis *analysis, const struct change *change)
     apply_change(analysis, change, replay.times);
     struct times end = {0, 0};
     for_each_timeline (timeline, analysis)
-        if (analysis->circles.leaders[timeline->location] == timeline->location && timeline->event_count > 0 &&
-            analysis->trace.definitions.locations[timeline->location].type == LOCATION_THREAD)
+        if (is_leader(analysis, timeline->location) && timeline->event_count > 0 &&
+            is_thread(analysis, timeline->location))
             take_latest(&end, replay_to_end(&replay, timeline), INFINITY);
     for (uint32_t location = 0; location < analysis->count; location++)
         free(replay.progress[location].hubs);

@@ -136,7 +136,8 @@ void share_by_steps(const struct analysis *analysis, const struct change *change
     for (const struct timeline *timeline = first; timeline < end; timeline++)
         crew.is_parallel |= has_parallel_work(change, timeline);
     for (const struct timeline *timeline = first; timeline < end; timeline++)
-        if (is_thread(analysis, timeline) && (crew.is_parallel ? timeline->is_in_team : is_leader(analysis, timeline)))
+        if (is_thread(analysis, timeline->location) &&
+            (crew.is_parallel ? timeline->is_in_team : is_leader(analysis, timeline->location)))
             add_member(&crew, timeline);
     find_steps(&crew);
     size_t count = arrlenu(crew.members);

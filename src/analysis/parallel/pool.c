@@ -60,7 +60,7 @@ static void work(struct worker *worker)
     size_t batch = 1 + analysis->count / (BATCHES_PER_THREAD * analysis->worker_count);
     for (size_t first; (first = atomic_fetch_add(&pool->next, batch)) < analysis->count;)
         for (size_t i = first; i < first + batch && i < analysis->count; i++)
-            if (!pool->is_for_leaders || analysis->circles.leaders[analysis->first + i] == analysis->first + i)
+            if (!pool->is_for_leaders || is_leader(analysis, analysis->timelines[i].location))
                 pool->task(worker, &analysis->timelines[i], pool->context);
 }
 

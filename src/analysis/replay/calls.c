@@ -111,7 +111,7 @@ void end_call_region(struct replay *replay, enum region_kind kind)
         return;
     }
     /* A barrier is always counted, or the threads of a team would fall out of step. */
-    if (kind == KIND_EXPLICIT_BARRIER || kind == KIND_IMPLICIT_BARRIER)
+    if (is_team_barrier(kind))
         end_barrier(replay);
     if (replay->call.id == NO_ID)
         return;

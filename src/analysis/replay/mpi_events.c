@@ -1,7 +1,8 @@
 /* Messages, requests and collectives. */
 #include "analysis/replay/state.h"
 
-enum { REQUEST_TYPE_BITS = 2 };
+/* An entry in `requests` has the operation's index above its type. */
+enum { REQUEST_TYPE_BITS = 2, REQUEST_TYPE_MASK = (1 << REQUEST_TYPE_BITS) - 1 };
 
 static uint32_t find_mpi_communicator(struct replay *replay, uint64_t id)
 {
@@ -59,7 +60,7 @@ static void add_loose_end(struct replay *replay, uint64_t request, uint64_t time
 static void add_loose_start(struct replay *replay, uint64_t request, uint32_t entry)
 {
     const struct timeline *timeline = replay->timeline;
-    enum request_type type = entry & ((1 << REQUEST_TYPE_BITS) - 1);
+    enum request_type type = entry & REQUEST_TYPE_MASK;
     uint32_t index = entry >> REQUEST_TYPE_BITS;
     uint32_t call = type == REQUEST_COLLECTIVE ? timeline->operations.collectives[index].call
                                                : timeline->operations.transfers[type][index].call;
@@ -78,7 +79,7 @@ static void start_request(struct replay *replay, uint64_t request, enum request_
 static uint32_t end_request(struct replay *replay, uint64_t request, enum request_type type)
 {
     uint32_t entry = id_map_remove(&replay->requests, request);
-    if (likely(entry != NO_ID && (entry & ((1 << REQUEST_TYPE_BITS) - 1)) == type))
+    if (likely(entry != NO_ID && (entry & REQUEST_TYPE_MASK) == type))
         return entry >> REQUEST_TYPE_BITS;
     if (entry != NO_ID)
         add_loose_start(replay, request, entry);
@@ -148,7 +149,7 @@ static void cancel_request(struct replay *replay, const struct event *event)
     uint32_t entry = id_map_remove(&replay->requests, event->fields[0]);
     if (entry == NO_ID)
         add_loose_end(replay, event->fields[0], event->time, REQUEST_CANCELLED, 0, false);
-    else if ((entry & ((1 << REQUEST_TYPE_BITS) - 1)) == REQUEST_SEND)
+    else if ((entry & REQUEST_TYPE_MASK) == REQUEST_SEND)
         replay->timeline->operations.transfers[SENDS][entry >> REQUEST_TYPE_BITS].channel = NO_ID;
 }
 

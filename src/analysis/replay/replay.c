@@ -24,11 +24,9 @@ static void start_stack(struct replay *replay)
 {
     const struct analysis *analysis = replay->analysis;
     struct timeline *timeline = replay->timeline;
-    enum location_type type = analysis->trace.definitions.locations[timeline->location].type;
-    bool is_main_thread =
-        type == LOCATION_THREAD && analysis->circles.leaders[timeline->location] == timeline->location;
+    bool is_main_thread = is_thread(analysis, timeline->location) && is_leader(analysis, timeline->location);
     push_frame(replay, (struct frame){child_path(replay, NO_ID, NO_ID), NO_ID, NO_ID, FRAME_BASE, !is_main_thread});
-    if (type == LOCATION_STREAM) {
+    if (is_stream(analysis, timeline->location)) {
         uint32_t path = child_path(replay, ROOT_PATH, analysis->artificial[ARTIFICIAL_KERNELS]);
         push_frame(replay, (struct frame){path, NO_ID, NO_ID, FRAME_BASE, true});
     }
@@ -139,8 +137,7 @@ static void replay_some(struct worker *worker, struct timeline *timeline, void *
 {
     struct schedule *schedule = context;
     struct slot *slot = &schedule->slots[timeline - worker->analysis->timelines];
-    bool is_leader = worker->analysis->circles.leaders[timeline->location] == timeline->location;
-    if (slot->is_done || (schedule->is_first_round && !is_leader))
+    if (slot->is_done || (schedule->is_first_round && !is_leader(worker->analysis, timeline->location)))
         return;
     if (!slot->replay)
         slot->replay = start_replay(worker, timeline, schedule);

@@ -75,10 +75,9 @@ static void add_reading(struct replay *replay, uint32_t id, uint64_t bits)
     }
     uint64_t before = replay->readings[row];
     replay->readings[row] = bits;
-    bool is_thread = replay->analysis->trace.definitions.locations[timeline->location].type == LOCATION_THREAD;
     bool is_idle =
         replay->top->is_idle || (replay->team.phase == TEAM_JOINING && arrlast(replay->open_teams).fork_path == NO_ID);
-    if (is_thread && is_idle && counter->mode == COUNTER_ACCUMULATED)
+    if (is_thread(replay->analysis, timeline->location) && is_idle && counter->mode == COUNTER_ACCUMULATED)
         return;
     double *value = &extend_row(&timeline->counter_rows[row].values, replay->top->path)[replay->top->path];
     if (counter->mode == COUNTER_ABSOLUTE)

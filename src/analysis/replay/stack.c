@@ -3,7 +3,6 @@
 
 /* A Leave looks no further down for its region, so that stray ones cannot cost the depth of the stack each. */
 enum { LONGEST_SEARCH = 1000 };
-enum { RECORDING_OFF = 2 };
 
 uint32_t child_path(struct replay *replay, uint32_t parent, uint32_t region)
 {

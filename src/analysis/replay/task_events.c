@@ -11,7 +11,7 @@ static size_t tasks_outside_team(const struct replay *replay)
 static bool is_in_barrier(const struct replay *replay)
 {
     enum region_kind kind = replay->progress[replay->top->path].kind;
-    return replay->top->type == FRAME_CALL && (kind == KIND_EXPLICIT_BARRIER || kind == KIND_IMPLICIT_BARRIER);
+    return replay->top->type == FRAME_CALL && is_team_barrier(kind);
 }
 
 /* `path` is the outermost one of the running task. */

@@ -198,7 +198,7 @@ void end_barrier(struct replay *replay)
 {
     /* Some tools show the waiting as a second barrier inside the first. */
     enum region_kind outer = replay->progress[replay->top[-1].path].kind;
-    if (replay->top[-1].type == FRAME_CALL && (outer == KIND_EXPLICIT_BARRIER || outer == KIND_IMPLICIT_BARRIER)) {
+    if (replay->top[-1].type == FRAME_CALL && is_team_barrier(outer)) {
         replay->call.is_inner_barrier = true;
         return;
     }
@@ -252,9 +252,8 @@ static void on_lock(struct replay *replay, const struct event *event, uint64_t p
 static void on_thread_event(struct replay *replay, const struct event *event)
 {
     enum record record = event->record;
-    const struct timeline *timeline = replay->timeline;
-    bool is_leader = replay->analysis->circles.leaders[timeline->location] == timeline->location;
-    if (record == RECORD_THREAD_BEGIN && !is_leader && stack_depth(replay) == 1) {
+    if (record == RECORD_THREAD_BEGIN && !is_leader(replay->analysis, replay->timeline->location) &&
+        stack_depth(replay) == 1) {
         uint32_t path = child_path(replay, ROOT_PATH, replay->analysis->artificial[ARTIFICIAL_THREADS]);
         push_frame(replay, (struct frame){path, NO_ID, NO_ID, FRAME_BASE, true});
     }

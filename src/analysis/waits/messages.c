@@ -132,20 +132,6 @@ static bool ends_with_probe(const struct analysis *analysis, const struct timeli
     return analysis->trace.definitions.regions[region].role == ROLE_POINT_TO_POINT;
 }
 
-/* The first of the calls up to `last` that ends after the time. */
-static uint32_t call_ending_after(const struct timeline *timeline, uint32_t last, uint64_t time)
-{
-    uint32_t first = 0;
-    while (first < last) {
-        uint32_t middle = first + (last - first) / 2;
-        if (timeline->calls[middle].leave > time)
-            last = middle;
-        else
-            first = middle + 1;
-    }
-    return first;
-}
-
 /* A plain probe leaves no event. A blocking one is taken to wait for the messages that are sent while it lasts and
  * received later, and a polling one for that of the receive that directly follows it. */
 static void find_probe_wait(const struct analysis *analysis, struct timeline *timeline, uint32_t posting_call,
@@ -153,7 +139,7 @@ static void find_probe_wait(const struct analysis *analysis, struct timeline *ti
 {
     uint32_t probe = posting_call;
     if (unlikely(timeline->has_blocking_probe)) {
-        uint32_t call = call_ending_after(timeline, posting_call, envelope->enter);
+        uint32_t call = (uint32_t)FIRST_WHERE(i, posting_call, timeline->calls[i].leave > envelope->enter);
         if (call + 1 < posting_call && call_kind(timeline, call) == KIND_PROBE)
             offer_arrival(timeline, call, METRIC_PROBE_WAIT, arrival_of_send(envelope));
     }

@@ -180,8 +180,7 @@ struct members {
 
 static struct members list_members(const uint32_t *first_owner, size_t stride, size_t count, size_t owner_count)
 {
-    struct members members = {allocate(owner_count, sizeof(uint32_t)), allocate(count, sizeof(uint32_t))};
-    memset(members.first, 0xff, owner_count * sizeof(uint32_t));
+    struct members members = {allocate_ids(owner_count), allocate_ids(count)};
     for (uint32_t id = (uint32_t)count; id-- > 0;) {
         uint32_t *first = &members.first[forest_parent((struct forest){first_owner, stride, count}, id)];
         members.next[id] = *first;

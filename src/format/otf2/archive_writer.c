@@ -7,6 +7,7 @@
 
 #include "base/containers.h"
 #include "format/otf2/library.h"
+#include "format/otf2/records.h"
 #include "model/grids.h"
 #include "model/run_notes.h"
 
@@ -187,9 +188,11 @@ static void write_attributes(struct archive *archive)
         const char *name, *description;
     } attributes[] = {
         [FILE_OFFSET_ATTRIBUTE] = {"Offset", "Where in the file the transfer begins, in bytes"},
-        [LAUNCH_ATTRIBUTE] = {"Launch", "Links a call to the commands that it has given a device"},
-        [AWAITED_LAUNCH_ATTRIBUTE] = {"Awaited launch", "The call has waited for the commands up to this launch"},
-        [AWAITED_STREAM_ATTRIBUTE] = {"Awaited stream", "The call has waited for this location of its process only"},
+        [LAUNCH_ATTRIBUTE] = {LAUNCH_ATTRIBUTE_NAME, "Links a call to the commands that it has given a device"},
+        [AWAITED_LAUNCH_ATTRIBUTE] = {AWAITED_LAUNCH_ATTRIBUTE_NAME,
+                                      "The call has waited for the commands up to this launch"},
+        [AWAITED_STREAM_ATTRIBUTE] = {AWAITED_STREAM_ATTRIBUTE_NAME,
+                                      "The call has waited for this location of its process only"},
     };
     uint32_t count = arrlenu(archive->definitions->objects[OBJECT_FILE]) ? FILE_OFFSET_ATTRIBUTE + 1 : 0;
     for_each (region, archive->definitions->regions)

@@ -114,8 +114,6 @@ ALWAYS_INLINE uint8_t *encode_metric(uint8_t *at, uint32_t metric, uint8_t type,
     return end;
 }
 
-enum { RECORDING_ON = 1, RECORDING_OFF = 2 };
-
 #define UNKNOWN_EXIT_STATUS ((uint64_t)INT64_MIN)
 
 /* Events are numbered from 1. */

@@ -6,8 +6,6 @@
 #include "format/otf2/library.h"
 #include "format/otf2/record_stream.h"
 
-enum { DEFINITION_GROUP = 18 };
-
 /* libotf2 fixes the parameters of its callbacks. */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 // NOLINTBEGIN(misc-unused-parameters)

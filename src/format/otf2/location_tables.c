@@ -6,8 +6,6 @@
 #include "base/containers.h"
 #include "format/otf2/record_stream.h"
 
-enum { DEFINITION_MAPPING_TABLE = 5, DEFINITION_CLOCK_OFFSET = 6 };
-
 static void mapping_free(struct mapping *mapping)
 {
     arrfree(mapping->global_ids);

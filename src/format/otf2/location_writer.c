@@ -9,7 +9,7 @@
 #include "format/otf2/encoder.h"
 #include "format/otf2/library.h"
 
-enum { MAPPING_TABLE_RECORD = 5, CLOCK_OFFSET_RECORD = 6, DENSE_TABLE = 0, ROOM_BESIDE_IDS = 512 };
+enum { DENSE_TABLE = 0, ROOM_BESIDE_IDS = 512 };
 
 static const struct {
     enum id_kind kind;
@@ -41,7 +41,7 @@ uint64_t remove_clock_offsets(const struct clock_offset offsets[2], uint64_t tim
 
 static uint8_t *encode_mapping_table(uint8_t *at, OTF2_MappingType type, const uint32_t *ids)
 {
-    *at++ = MAPPING_TABLE_RECORD;
+    *at++ = DEFINITION_MAPPING_TABLE;
     *at++ = LONG_LENGTH;
     uint8_t *length = at, *payload = at + sizeof(uint64_t);
     at = encode_field(payload, 'b', type);
@@ -57,7 +57,7 @@ static uint8_t *encode_clock_offset(uint8_t *at, struct clock_offset offset)
 {
     uint8_t *end = encode_field(encode_fixed(at + 2, offset.time), 'S', (uint64_t)offset.offset);
     end = encode_fixed(end, 0); /* the standard deviation */
-    at[0] = CLOCK_OFFSET_RECORD;
+    at[0] = DEFINITION_CLOCK_OFFSET;
     at[1] = (uint8_t)(end - (at + 2));
     return end;
 }

@@ -101,6 +101,9 @@ enum record {
 #undef X
 };
 
+/* The records in files of definitions that are read or written without libotf2. */
+enum { DEFINITION_MAPPING_TABLE = 5, DEFINITION_CLOCK_OFFSET = 6, DEFINITION_GROUP = 18 };
+
 enum { MAX_RECORD_FIELDS = 6 };
 
 struct record_layout {
@@ -135,6 +138,13 @@ struct clock_offset {
     uint64_t time;
     int64_t offset;
 };
+
+enum { RECORDING_ON = 1, RECORDING_OFF = 2 };
+
+/* The attributes that link the host's calls to the commands on its streams. Readers know them by name. */
+#define LAUNCH_ATTRIBUTE_NAME "Launch"
+#define AWAITED_LAUNCH_ATTRIBUTE_NAME "Awaited launch"
+#define AWAITED_STREAM_ATTRIBUTE_NAME "Awaited stream"
 
 enum collective_operation {
     COLLECTIVE_BARRIER,

@@ -7,6 +7,7 @@
 
 #include "base/containers.h"
 #include "format/otf2/global_records.h"
+#include "format/otf2/records.h"
 
 static const char ANCHOR_SUFFIX[] = ".otf2";
 
@@ -90,7 +91,8 @@ static void resolve_system(struct trace *trace, struct global_records *records)
 
 static void resolve_attributes(struct trace *trace, const struct global_records *records)
 {
-    static const char *const names[ATTRIBUTE_COUNT] = {"Launch", "Awaited launch", "Awaited stream"};
+    static const char *const names[ATTRIBUTE_COUNT] = {LAUNCH_ATTRIBUTE_NAME, AWAITED_LAUNCH_ATTRIBUTE_NAME,
+                                                       AWAITED_STREAM_ATTRIBUTE_NAME};
     for (size_t i = 0; i < ATTRIBUTE_COUNT; i++) {
         trace->attributes[i] = NO_ID;
         for_each (record, records->attributes)

@@ -26,11 +26,16 @@ static void wait_for(MPI_Request *request)
         pause_after(polls);
 }
 
+static int next_part(size_t unsent)
+{
+    return unsent < FULL_PART ? (int)unsent : FULL_PART;
+}
+
 static void send_bytes(uint32_t to, const void *bytes, size_t size)
 {
     for (size_t sent = 0; sent <= size; sent += FULL_PART) {
         MPI_Request request;
-        int part = size - sent < FULL_PART ? (int)(size - sent) : FULL_PART;
+        int part = next_part(size - sent);
         PMPI_Isend((const char *)bytes + sent, part, MPI_BYTE, (int)to, 0, channel, &request);
         wait_for(&request);
     }
@@ -66,7 +71,7 @@ static MPI_Request *start_shipping(const struct shipment *shipments, size_t coun
     *request_count = 0;
     for (const struct shipment *shipment = shipments; shipment < shipments + count; shipment++)
         for (size_t sent = 0; sent <= shipment->size; sent += FULL_PART) {
-            int part = shipment->size - sent < FULL_PART ? (int)(shipment->size - sent) : FULL_PART;
+            int part = next_part(shipment->size - sent);
             PMPI_Issend((const char *)shipment->bytes + sent, part, MPI_BYTE, (int)shipment->rank, tag, channel,
                         &requests[(*request_count)++]);
         }
