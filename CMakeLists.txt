@@ -23,6 +23,8 @@ option(CMAKE_INSTALL_RPATH_USE_LINK_PATH "Let the installation find libraries ou
 option(PARTITUR_WERROR "Treat compiler warnings as errors" OFF)
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers
                     -ffunction-sections -fdata-sections $<$<BOOL:${PARTITUR_WERROR}>:-Werror>)
+# Fused multiplication and addition would round corrected timestamps differently from libotf2.
+add_compile_options(-ffp-contract=off)
 add_compile_definitions(_GNU_SOURCE PARTITUR_VERSION="${PROJECT_VERSION}")
 add_link_options(LINKER:--gc-sections)
 include_directories(src include)

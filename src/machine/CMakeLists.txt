@@ -7,8 +7,6 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
     set(processor aarch64)
     # A function's return address must stay in its slot while its callees run, and be stored without a signature.
     set(RUNTIME_OPTIONS -fno-optimize-sibling-calls -mbranch-protection=none PARENT_SCOPE)
-    # Fused multiplication and addition would round corrected timestamps differently from libotf2.
-    set_property(DIRECTORY ${PROJECT_SOURCE_DIR} APPEND PROPERTY COMPILE_OPTIONS -ffp-contract=off)
 else()
     message(FATAL_ERROR "Partitur supports x86-64 and AArch64, not ${CMAKE_SYSTEM_PROCESSOR}")
 endif()
