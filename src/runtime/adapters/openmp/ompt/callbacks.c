@@ -112,10 +112,23 @@ static bool is_closing_barrier(ompt_sync_region_t kind, const struct parallel_re
            (kind == ompt_sync_region_barrier_implicit && (!region || !region->code || !code || code == region->code));
 }
 
+/* The last part of an untied task may end unreported, when an earlier part is still returning on another thread. That
+ * thread then reports the completion of a task that it no longer runs. Any other unknown task is the implicit one. */
+static void end_tasks_above(const ompt_data_t *task, bool is_running)
+{
+    size_t count = 0;
+    while (running_task(count) && running_task(count) != task)
+        count++;
+    if (is_running || running_task(count))
+        while (count--)
+            task_ends(true);
+}
+
 static void waits(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint, ompt_data_t *parallel, ompt_data_t *task,
                   const void *code)
 {
-    (void)task;
+    if (endpoint == ompt_scope_end)
+        end_tasks_above(task, true);
     const struct parallel_region *region = parallel ? parallel->ptr : NULL;
     if (kind == ompt_sync_region_taskwait || kind == ompt_sync_region_taskgroup) {
         scope(OWN_SLOT(), endpoint,
@@ -254,23 +267,12 @@ static void creates_task(ompt_data_t *parent, const ompt_frame_t *frame, ompt_da
     recorder_release(recorder);
 }
 
-/* The last part of an untied task may end unreported, when an earlier part is still returning on another thread. */
-static void end_tasks_above(const ompt_data_t *current)
-{
-    size_t count = 0;
-    while (running_task(count) && running_task(count) != current)
-        count++;
-    if (running_task(count))
-        while (count--)
-            task_ends(false);
-}
-
 /* An untied task that goes on at once is suspended in favour of itself, and then resumed by itself.
  * By the time an untied task is reported as suspended, another thread may have finished it: its data are not read. */
 static void schedules_task(ompt_data_t *prior, ompt_task_status_t status, ompt_data_t *next)
 {
     if (prior != next)
-        end_tasks_above(prior);
+        end_tasks_above(prior, status == ompt_task_switch || status == ompt_task_yield);
     if (status == ompt_task_complete || status == ompt_task_cancel || status == ompt_task_detach) {
         if (running_task(0) == prior)
             task_ends(true);
