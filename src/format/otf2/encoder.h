@@ -98,7 +98,7 @@ static inline uint8_t *encode_program_begin(uint8_t *at, uint32_t name, uint32_t
     at[0] = RECORD_PROGRAM_BEGIN;
     at[1] = LONG_LENGTH;
     uint8_t *payload = at + 2 + sizeof(uint64_t);
-    uint8_t *end = encode_fields(payload, RECORD_PROGRAM_BEGIN, (uint64_t[]){name, argument_count});
+    uint8_t *end = encode_fields(payload, RECORD_PROGRAM_BEGIN, (uint64_t[MAX_RECORD_FIELDS]){name, argument_count});
     for (uint32_t i = 0; i < argument_count; i++)
         end = encode_field(end, 's', arguments[i]);
     encode_fixed(at + 2, (uint64_t)(end - payload));
