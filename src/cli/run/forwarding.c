@@ -77,7 +77,7 @@ static void forward_with_open_mpi(struct builder *builder, const struct launch_l
 
 static char *extended_export_list(struct builder *builder, const char *list)
 {
-    if (strncasecmp(list, "ALL", 3) == 0 && (!list[3] || list[3] == ','))
+    if (arrlenu(builder->names) == 0 || (strncasecmp(list, "ALL", 3) == 0 && (!list[3] || list[3] == ',')))
         return (char *)list;
     return strcasecmp(list, "NONE") == 0 ? with_names(builder, "", ',') + 1 : with_names(builder, list, ',');
 }
