@@ -24,13 +24,13 @@ def time_program(title: str, compiler: str, source: Path, flag: str) -> list[lis
         prefixes["Score-P"] = [PEER_SCOREP]
     variants = {"floor": floor_probe()}
     for name, prefix in prefixes.items():
-        run([*prefix, compiler, "-O2", flag, "-o", name, source])
+        run([*prefix, compiler, "-O2", "-D_GNU_SOURCE", flag, "-o", name, source])
         variants[name] = probe([f"./{name}"], {**PROFILE, **TWO_THREADS})
         if prefix:
             variants[f"{name} trace"] = probe([f"./{name}"], {**TRACE, **TWO_THREADS, **MEMORY.get(name, {})})
     module, wrapper, argument = EZTRACE[title]
     if tracer := eztrace(module):
-        run([*wrapper, compiler, "-O2", flag, "-o", "eztraced", source])
+        run([*wrapper, compiler, "-O2", "-D_GNU_SOURCE", flag, "-o", "eztraced", source])
         variants["EZTrace"] = probe([*tracer, "./eztraced", argument], TWO_THREADS)
     results = medians(variants, 9)
     return [[f"{title}: {figure}", f"{results['plain'][figure]:.0f} ns", TARGETS.get(figure, "") * (compiler == "gcc"),

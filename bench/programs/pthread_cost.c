@@ -1,6 +1,7 @@
 /* Prints the time of an uncontended lock and unlock, and of creating and joining a thread. With an
  * argument, there are no threads. */
 #include <pthread.h>
+#include <sched.h>
 #include <stdio.h>
 #include <time.h>
 
@@ -20,6 +21,12 @@ static void *do_nothing(void *argument)
 
 static void time_threads(void)
 {
+    /* Waking another core for some of the threads would cost more than any tool adds. */
+    cpu_set_t cores;
+    CPU_ZERO(&cores);
+    CPU_SET(sched_getcpu(), &cores);
+    sched_setaffinity(0, sizeof cores, &cores);
+
     double start = now_ns();
     for (int i = 0; i < THREADS; i++) {
         pthread_t thread;
