@@ -167,7 +167,10 @@ def test_on_a_busy_machine_the_fastest_calls_decide():
     assert changes(same) == [("unconfirmed", "path", "main/MPI_Barrier")] and not same["has_regression"]
     assert ("regression", "path", "main/g") in changes(diff("b.cubex", busy("c", [0.5, 0.2], second=0.0012)))
     assert changes(diff("a.cubex", "b.cubex", "--focus", "g")) == []
-    # Slow calls in one function alone, or without spikes, are the program's own.
+    shared_core = busy("s", [0.25, 0.3], spike=0.001)
+    assert not diff("a.cubex", shared_core)["has_regression"]
+    assert diff("a.cubex", "--vs", shared_core, busy("t", [0.25, 0.3], spike=0.001))["has_regression"]
+    # Slow calls in one function alone, or much slower ones without spikes, are the program's own.
     assert ("regression", "path", "main/g") in changes(diff("a.cubex", busy("d", [0.02, 0.9])))
     assert ("regression", "path", "main/g") in changes(diff("a.cubex", busy("e", [0.4, 0.9], spike=0.002)))
 

@@ -2,13 +2,10 @@
 
 #include <math.h>
 
-enum { FEWEST_VISITS = 20, FEWEST_WITNESSES = 2 };
+enum { FEWEST_VISITS = 20 };
 
-/* A witness has this share of all the work. */
-static const double witness_share = 0.02;
-
-/* Calls were held up if their mean is this far above the fastest, and if one has lost a time slice of the scheduler. */
-static const double inflation = 1.15, spike = 2.5, time_slice = 0.001;
+/* Calls were held up if they are inflated, and if one has lost a time slice of the scheduler. */
+static const double spike = 2.5, time_slice = 0.001;
 
 struct calls {
     double count, fastest_sum, longest;
@@ -56,11 +53,11 @@ struct fastest_calls find_fastest_calls(struct survey *survey, const bool *is_wo
             continue;
         if (survey->paths[path].is_counted)
             sums[path] = calls.fastest_sum * with_idle_threads[path] / times[path];
-        if (times[path] < witness_share * work || calls.fastest_sum < LEAST_REGULARITY * times[path])
+        if (times[path] < WITNESS_SHARE * work || calls.fastest_sum < LEAST_REGULARITY * times[path])
             continue;
         double mean = times[path] / calls.count;
         witnesses++;
-        held_up += times[path] > inflation * calls.fastest_sum && calls.longest > fmax(spike * mean, mean + time_slice);
+        held_up += times[path] > INFLATION * calls.fastest_sum && calls.longest > fmax(spike * mean, mean + time_slice);
     }
     free(visits);
     return (struct fastest_calls){sums, witnesses >= FEWEST_WITNESSES && held_up == witnesses};

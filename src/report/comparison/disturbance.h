@@ -7,6 +7,13 @@
 /* Where the fastest call takes less than this share of the mean, the calls differ by nature. */
 #define LEAST_REGULARITY 0.2
 
+/* Calls are inflated if their mean is this far above the fastest. */
+#define INFLATION 1.15
+
+/* A witness has this share of all the work. */
+#define WITNESS_SHARE 0.02
+enum { FEWEST_WITNESSES = 2 };
+
 /* By path: the time if all calls were as fast as the fastest on their thread, or 0 if the path cannot tell. */
 struct fastest_calls {
     double *sums;

@@ -84,9 +84,34 @@ static bool *find_regular_nodes(const struct study *study, uint32_t group_count)
     return is_regular;
 }
 
+/* Sharing a core with another hardware thread for a while slows calls moderately, and leaves no spike. It shows
+ * in functions whose calls are all alike in the other group. Repetitions need no such guess. */
+static bool has_shared_its_cores(const struct study *study, uint32_t group, uint32_t other)
+{
+    const double least_slowdown = 1.08, most_slowdown = 1.5;
+    struct samples times = sample_means(study, group, "time"), other_times = sample_means(study, other, "time"),
+                   fastest = sample_paths(study, group, FASTEST_CALLS, NULL),
+                   other_fastest = sample_paths(study, other, FASTEST_CALLS, NULL);
+    double whole = estimate_total(times, node_count(study)).value;
+    size_t witnesses = 0;
+    for (size_t node = 0; times.repetitions == 1 && node < node_count(study); node++) {
+        double time = times.values[node], other_best = estimate_at(other_fastest, node).value;
+        if (time < WITNESS_SHARE * whole || fastest.values[node] <= 0 || other_best <= 0)
+            continue;
+        double usual = estimate_at(other_times, node).value / other_best,
+               slowdown = time / fastest.values[node] / usual;
+        witnesses += usual <= INFLATION && slowdown > least_slowdown && slowdown < most_slowdown;
+    }
+    free(times.values);
+    free(other_times.values);
+    free(fastest.values);
+    free(other_fastest.values);
+    return witnesses >= FEWEST_WITNESSES;
+}
+
 void assess_disturbance(struct study *study, uint32_t group_count)
 {
-    bool is_busy = false;
+    bool is_busy = group_count == 2 && (has_shared_its_cores(study, 0, 1) || has_shared_its_cores(study, 1, 0));
     for_each (run, study->runs)
         is_busy |= run->fastest_calls.is_disturbed;
     if (!is_busy || strcmp(study->metric, "time") != 0)
