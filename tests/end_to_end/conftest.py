@@ -1,6 +1,7 @@
 """Every test runs in its own empty folder, with the built commands first on PATH and no settings inherited."""
 
 import os
+import signal
 
 import pytest
 
@@ -16,6 +17,9 @@ MPI_ON_A_SMALL_MACHINE = {
     "OMPI_MCA_btl": "self,vader",
     "OMPI_MCA_osc": "pt2pt",
 }
+
+# A shell starts background jobs with SIGINT ignored, which the measured programs would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_configure():
